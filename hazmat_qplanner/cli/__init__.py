@@ -1,0 +1,1 @@
+"""The `hazmat-qplanner` command: one module per subcommand, and their plots."""

@@ -1,0 +1,1 @@
+"""Q-learning: the grid learner, the textbook learner, their schedule and stored tables."""

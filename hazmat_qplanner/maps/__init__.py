@@ -1,0 +1,1 @@
+"""Occupancy grids: the grid itself, map files, masks and clearance."""

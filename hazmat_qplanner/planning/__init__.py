@@ -1,0 +1,1 @@
+"""From a map, a start and a goal to a checked route."""
