@@ -78,6 +78,6 @@ class GridMap:
     def sample(self, points: ArrayLike, outside: int) -> NDArray[np.int8]:
         """The values under map-frame points (..., 2), and ``outside`` beyond the edge."""
         index = np.floor(self.to_grid(points) + 0.5)
-        inside = ((index >= 0) & (index < self.cells.shape[::-1])).all(axis=-1)
+        inside = np.asarray(((index >= 0) & (index < self.cells.shape[::-1])).all(axis=-1))
         index = np.where(inside[..., None], index, 0).astype(np.intp)
         return np.where(inside, self.cells[index[..., 1], index[..., 0]], outside).astype(np.int8)
