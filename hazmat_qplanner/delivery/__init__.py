@@ -1,0 +1,1 @@
+"""Errands: fetch, pick, carry, place."""
