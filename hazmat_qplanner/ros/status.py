@@ -1,5 +1,6 @@
 """``~/status``: how a node tells people and other nodes what it is doing."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -13,6 +14,8 @@ from hazmat_qplanner.errors import HazmatError
 from hazmat_qplanner.ros.topics import LATCHED
 
 HEARTBEAT = 1.0  # s of wall time between repeats; silence means that the node has died
+SILENCE = 3.5  # s of wall time without a status, after which a node counts as dead
+_WATCH_PERIOD = 0.5
 _LEVELS = {
     'failed': DiagnosticStatus.ERROR,
     'waiting': DiagnosticStatus.WARN,
@@ -35,11 +38,13 @@ class StatusPublisher:
         self._status = node.create_publisher(DiagnosticStatus, '~/status', LATCHED)
         self._diagnostics = node.create_publisher(DiagnosticArray, '/diagnostics', 10)
         self._message: DiagnosticStatus | None = None
+        self._started = f'{time.time():.6f}'  # tells a restarted node from the one before it
         node.create_timer(HEARTBEAT, self._repeat, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
     def report(self, state: str, reason: str, stamp: Time | None = None, **values: object) -> None:
         """Set the status. ``stamp`` is that of the request which it answers."""
         pairs = {'state': state, 'reason': reason, 'stamp': stamp_text(stamp or Time()), **values}
+        pairs['started'] = self._started
         message = DiagnosticStatus(
             level=_LEVELS.get(state, DiagnosticStatus.OK),
             name=self._node.get_fully_qualified_name(),
@@ -98,3 +103,56 @@ def watch_status(node: Node, other: str, callback: Callable[[Status], None]) -> 
         lambda message: callback(Status.of(message)),
         _EVERY_CHANGE,
     )
+
+
+class NodeDiedError(HazmatError):
+    """Another node has fallen silent, or has been restarted and so has forgotten its work."""
+
+    code = 'node_died'
+
+
+class Peer:
+    """Another node in this namespace. ``status`` is None until it is heard, and once it is dead.
+
+    ``on_death`` gets the error and the node's last status.
+    """
+
+    def __init__(
+        self,
+        node: Node,
+        name: str,
+        on_death: Callable[[NodeDiedError, Status], None],
+        on_status: Callable[[Status], None] = lambda _: None,
+    ) -> None:
+        self.name = name
+        self.status: Status | None = None
+        self._on_death, self._on_status = on_death, on_status
+        self._silence = 0.0
+        watch_status(node, name, self._hear)
+        node.create_timer(_WATCH_PERIOD, self._watch, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def _hear(self, status: Status) -> None:
+        if self.status and self.status.values.get('started') != status.values.get('started'):
+            self._bury(self.status, 'has died and been restarted')
+        self.status, self._silence = status, 0.0
+        self._on_status(status)
+
+    def _watch(self) -> None:
+        # Counted in timer calls, so that a pause of this process is not blamed on the other.
+        self._silence += _WATCH_PERIOD
+        if self.status and self._silence > SILENCE:
+            self._bury(self.status, f'has died: no status for {SILENCE:g} s')
+
+    def _bury(self, last: Status, cause: str) -> None:
+        self.status = None
+        self._on_death(NodeDiedError(f'{self.name} {cause}'), last)
+
+
+def watch_errand(node: Node, on_lost: Callable[[HazmatError], None]) -> None:
+    """Call back if delivery_node dies in the middle of an errand."""
+
+    def on_death(error: NodeDiedError, last: Status) -> None:
+        if last.values.get('busy') == 'True':
+            on_lost(error)
+
+    Peer(node, 'delivery_node', on_death)
