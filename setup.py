@@ -8,7 +8,7 @@ from setuptools import Extension, find_packages, setup
 from setuptools.command.build_ext import build_ext
 
 PACKAGE = 'hazmat_qplanner'
-NODES = ['planner', 'follower', 'arm', 'delivery', 'simulator']
+NODES = ['planner', 'follower', 'arm', 'delivery', 'simulator', 'map', 'gazebo']
 ROS = ['ros-jazzy-rclpy[fastrtps]==7.1.6', 'ros-jazzy-common-interfaces==5.3.6']
 
 
@@ -31,9 +31,11 @@ class BuildKernels(build_ext):
             'wraparound': False,
             'cdivision': True,
         }
-        module = Extension(ext.name, [str(stamped)], extra_compile_args=['-O3', '-g0'])
+        module = Extension(ext.name, [str(stamped)])
+        ext.sources = cythonize(module, compiler_directives=directives, force=True)[0].sources
+        ext.extra_compile_args = ['-O3', '-g0']
         self.force = True
-        super().build_extension(cythonize(module, compiler_directives=directives, force=True)[0])
+        super().build_extension(ext)
 
 
 def shared_files() -> list[tuple[str, list[str]]]:
