@@ -1,0 +1,137 @@
+"""The planner, the follower and the arm, as delivery_node commands and hears them."""
+
+from collections.abc import Callable, Collection
+
+from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import Path
+from rclpy.task import Future
+from std_msgs.msg import Header
+from std_srvs.srv import Trigger
+
+from hazmat_qplanner.delivery.errand import DOCKINGS, DRIVES, Action, ErrandError, Step
+from hazmat_qplanner.errors import HazmatError
+from hazmat_qplanner.geometry import Pose
+from hazmat_qplanner.ros.brake import Brake
+from hazmat_qplanner.ros.convert import pose_to_msg
+from hazmat_qplanner.ros.node import HazmatNode
+from hazmat_qplanner.ros.path_cdr import serialise_path
+from hazmat_qplanner.ros.status import NodeDiedError, Peer, Status, stamp_text
+
+_ARM_SERVICES = {Action.STOW: 'arm_node/stow', Action.PICK: 'pick', Action.PLACE: 'place'}
+_HALTS = ('planner_node/cancel', 'stop', 'arm_node/cancel')
+_ARM_AT_REST = ('idle', 'picked', 'placed', 'failed')
+_BASE_UNDER_WAY = ('following', 'blocked')
+
+
+class Crew:
+    """Hands one step at a time to the node that does it, and reads the outcome from statuses."""
+
+    def __init__(
+        self, node: HazmatNode, on_news: Callable[[], None], on_death: Callable[[HazmatError], None]
+    ) -> None:
+        self._on_news, self._on_death = on_news, on_death
+        self._brake = Brake(node)
+        self.planner = Peer(node, 'planner_node', self._bury, self._hear_planner)
+        self.follower = Peer(node, 'follower_node', self._bury_follower, self._hear_follower)
+        self.arm = Peer(node, 'arm_node', self._bury, self._hear_arm)
+        Peer(node, 'simulator_node', self._bury)
+        self.holding, self.stowed = False, True
+        self._goal = node.create_publisher(PoseStamped, 'goal_pose', 1)
+        self._dock = node.create_publisher(Path, 'dock_plan', 1)
+        self._place = node.create_publisher(PoseStamped, 'place_pose', 1)
+        names = (*_ARM_SERVICES.values(), *_HALTS)
+        self._clients = {name: node.create_client(Trigger, name) for name in names}
+        self._calls: dict[str, Future] = {}
+        self._action: Action | None = None
+        self._request = ''  # the stamp under which the step in hand is reported
+        self._plans: set[str] = set()  # the stamps of the paths that serve it
+
+    def awaited(self) -> str:
+        """What keeps an errand from starting, or ''."""
+        for peer in (self.planner, self.follower, self.arm):
+            if peer.status is None:
+                return f'no status from {peer.name}: is it running in this namespace?'
+        for publisher in (self._goal, self._dock, self._place):
+            if not publisher.get_subscription_count():
+                return f'nothing listens on {publisher.topic_name}'
+        for name, client in self._clients.items():
+            if not client.service_is_ready():
+                return f'the service {name} is missing'
+            if name in _HALTS and name in self._calls and not self._calls[name].done():
+                return f'no answer from the service {name}'
+        if self.follower.status and self.follower.status.state in _BASE_UNDER_WAY:
+            return 'the base is still under way'
+        if self.arm.status and self.arm.status.state not in _ARM_AT_REST:
+            return f'arm_node is {self.arm.status.state}: {self.arm.status.reason}'
+        return ''
+
+    def order(self, step: Step, robot: Pose, header: Header) -> None:
+        """Start a step. The header's stamp must differ from that of the step before."""
+        self._action, self._request, self._plans = step.action, stamp_text(header.stamp), set()
+        if step.action is Action.PLACE:
+            x, y, z = step.station.place
+            self._place.publish(PoseStamped(header=header, pose=pose_to_msg(Pose(x, y), z)))
+        if step.action in DRIVES:
+            self._goal.publish(PoseStamped(header=header, pose=pose_to_msg(step.goal)))
+        elif step.action in DOCKINGS:
+            self._plans.add(self._request)
+            self._dock.publish(serialise_path(step.dock_path(robot), header))
+        else:
+            self._call(_ARM_SERVICES[step.action])
+
+    def progress(self) -> tuple[str, str]:
+        """The state and the reason of the node that has the step. Raises if it has failed."""
+        if self._action in _ARM_SERVICES:
+            reply = self._calls[_ARM_SERVICES[self._action]].result()
+            if reply and not reply.success:
+                raise ErrandError(f'arm_node: {reply.message}', 'refused')
+            return _word(self.arm, reply.message.split()[-1:] if reply else [])
+        if self._action in DRIVES:
+            planning = _word(self.planner, [self._request])
+            if not self._plans:
+                return planning
+        return _word(self.follower, self._plans)
+
+    def halt(self) -> None:
+        """Stop the base gently and the arm where it is. The grip stays."""
+        for name in _HALTS:
+            if self._clients[name].service_is_ready():
+                self._call(name)
+
+    def _call(self, name: str) -> None:
+        self._calls[name] = self._clients[name].call_async(Trigger.Request())
+        self._calls[name].add_done_callback(lambda _: self._on_news())
+
+    def _hear_planner(self, status: Status) -> None:
+        if status.stamp == self._request and 'plan_stamp' in status.values:
+            self._plans.add(status.values['plan_stamp'])
+        self._on_news()
+
+    def _hear_follower(self, _: Status) -> None:
+        self._brake.release()
+        self._on_news()
+
+    def _hear_arm(self, status: Status) -> None:
+        self.holding = status.values.get('holding') == 'True'
+        self.stowed = status.values.get('stowed') == 'True'
+        self._on_news()
+
+    def _bury(self, error: NodeDiedError, _: Status) -> None:
+        self._calls = {name: call for name, call in self._calls.items() if name not in _HALTS}
+        self._on_death(error)
+
+    def _bury_follower(self, error: NodeDiedError, last: Status) -> None:
+        if last.state in _BASE_UNDER_WAY:
+            self._brake.apply()
+        self._bury(error, last)
+
+
+def _word(peer: Peer, stamps: Collection[str]) -> tuple[str, str]:
+    """What a node says about a request with one of these stamps."""
+    status = peer.status
+    if status is None or status.stamp not in stamps:
+        return 'unanswered', f'{peer.name} has not taken up the step'
+    reason = f'{peer.name}: {status.reason}'
+    if status.state in ('failed', 'stopped'):
+        raise ErrandError(reason, status.values.get('code', 'stopped'))
+    return status.state, reason
