@@ -42,6 +42,7 @@ class Chain:
         self.lower = np.array([joint.lower for joint in joints])
         self.upper = np.array([joint.upper for joint in joints])
         self.speeds = np.array([joint.speed for joint in joints])
+        self._span = np.nan_to_num([self.lower, self.upper], neginf=-np.pi, posinf=np.pi)
 
     def frames(self, positions: ArrayLike) -> Floats:
         """For positions (..., n), the poses (..., n + 1, 4, 4) of each link and then of the tip."""
@@ -59,3 +60,7 @@ class Chain:
     def tip(self, positions: ArrayLike) -> Floats:
         """The tip's positions (..., 3) in the base frame."""
         return self.tip_pose(positions)[..., :3, 3]
+
+    def random_positions(self, random: np.random.Generator) -> Floats:
+        """Positions drawn evenly within the limits, or within one turn if a joint has none."""
+        return random.uniform(*self._span)
