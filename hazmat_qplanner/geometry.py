@@ -57,6 +57,11 @@ class Pose(NamedTuple):
         return rigid_transform((self.x, self.y, 0.0), yaw_quaternion(self.yaw))
 
     @classmethod
+    def arc(cls, length: float, angle: float) -> 'Pose':
+        """Where a short arc from the origin ends."""
+        return cls(length * math.cos(angle / 2), length * math.sin(angle / 2), angle)
+
+    @classmethod
     def of(cls, matrix: Floats) -> 'Pose':
         """A 4 x 4 transform as seen from above."""
         yaw = math.atan2(matrix[1, 0], matrix[0, 0])

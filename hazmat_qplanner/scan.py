@@ -1,11 +1,13 @@
 """One sweep of a planar lidar, with the sensors' many ways to say "nothing" made uniform."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hazmat_qplanner.geometry import Floats, Pose
+
+SURFACE_GAP = 0.04  # m: neighbouring returns closer than this lie on one surface
 
 
 @dataclass(frozen=True)
@@ -45,3 +47,20 @@ class Scan:
     def hits(self) -> Floats:
         """The returns, (m, 2)."""
         return self.ends()[np.isfinite(self.ranges)]
+
+    def without_robot(self, robot_radius: float) -> 'Scan':
+        """The scan with NaN for the returns from the robot's own arm and load.
+
+        Those are the surfaces that lie wholly within ``robot_radius``. A wall or a box that cuts
+        into that circle also reaches out of it, and so is kept whole.
+        """
+        hits = self.hits()
+        outside = np.hypot(*hits.T) > robot_radius
+        if outside.all():
+            return self
+        starts = np.hypot(*(hits - np.roll(hits, 1, axis=0)).T) > SURFACE_GAP
+        surface = np.cumsum(starts) % max(starts.sum(), 1)  # the last one wraps round to the first
+        own = np.bincount(surface, weights=outside)[surface] == 0
+        ranges = self.ranges.copy()
+        ranges[np.flatnonzero(np.isfinite(ranges))[own]] = np.nan
+        return replace(self, ranges=ranges)
