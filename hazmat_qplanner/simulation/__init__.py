@@ -1,0 +1,1 @@
+"""The built-in robot and plant."""
