@@ -73,7 +73,7 @@ class GoalServer:
         kind: Any,
         name: str,
         on_goal: Callable[[ActiveGoal], None],
-        on_cancel: Callable[[], None],
+        on_cancel: Callable[[], object],
     ) -> None:
         self._kind, self._on_goal, self._on_cancel = kind, on_goal, on_cancel
         self._goal: ActiveGoal | None = None
