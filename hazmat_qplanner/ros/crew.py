@@ -34,7 +34,8 @@ class Crew:
         self.planner = Peer(node, 'planner_node', self._bury, self._hear_planner)
         self.follower = Peer(node, 'follower_node', self._bury_follower, self._hear_follower)
         self.arm = Peer(node, 'arm_node', self._bury, self._hear_arm)
-        Peer(node, 'simulator_node', self._bury)
+        for simulator in ('simulator_node', 'gazebo_node'):
+            Peer(node, simulator, self._bury)
         self.holding, self.stowed = False, True
         self._goal = node.create_publisher(PoseStamped, 'goal_pose', 1)
         self._dock = node.create_publisher(Path, 'dock_plan', 1)
