@@ -1,0 +1,49 @@
+<?xml version="1.0"?>
+<!-- What Gazebo needs beyond the robot's URDF. hazmat_qplanner.gazebo.robot joins the two. -->
+<robot>
+  <link name="caster">
+    <visual><geometry><sphere radius="0.008"/></geometry><material name="light"/></visual>
+  </link>
+  <joint name="caster_joint" type="fixed">
+    <parent link="base_footprint"/>
+    <child link="caster"/>
+    <origin xyz="-0.177 0 0.008"/>
+  </joint>
+  <gazebo reference="caster"><mu1>0</mu1><mu2>0</mu2></gazebo>
+  <gazebo reference="gripper_left_link"><mu1>2</mu1><mu2>2</mu2></gazebo>
+  <gazebo reference="gripper_right_link"><mu1>2</mu1><mu2>2</mu2></gazebo>
+
+  <!-- An LDS-01 -->
+  <gazebo reference="base_scan">
+    <sensor name="lidar" type="gpu_lidar">
+      <topic>/scan</topic>
+      <gz_frame_id>base_scan</gz_frame_id>
+      <update_rate>5</update_rate>
+      <lidar>
+        <scan>
+          <horizontal>
+            <samples>360</samples>
+            <min_angle>-3.141593</min_angle>
+            <max_angle>3.124139</max_angle>
+          </horizontal>
+        </scan>
+        <range><min>0.12</min><max>3.5</max></range>
+        <noise><type>gaussian</type><mean>0</mean><stddev>0.005</stddev></noise>
+      </lidar>
+    </sensor>
+  </gazebo>
+
+  <gazebo>
+    <!-- The true pose, which stands in for a localiser -->
+    <plugin filename="gz-sim-odometry-publisher-system" name="gz::sim::systems::OdometryPublisher">
+      <odom_topic>/odom</odom_topic>
+      <odom_frame>odom</odom_frame>
+      <robot_base_frame>base_footprint</robot_base_frame>
+      <odom_publish_frequency>50</odom_publish_frequency>
+    </plugin>
+    <plugin filename="gz-sim-joint-state-publisher-system"
+            name="gz::sim::systems::JointStatePublisher">
+      <topic>/joint_states</topic>
+    </plugin>
+  </gazebo>
+</robot>

@@ -1,0 +1,104 @@
+"""``gazebo_node``: the firmware, localiser and camera of the robot in Gazebo."""
+
+from typing import Any
+
+import numpy as np
+from geometry_msgs.msg import PoseStamped, Twist
+from nav_msgs.msg import Odometry
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Float64, Header
+
+from hazmat_qplanner.gazebo.robot import start_positions
+from hazmat_qplanner.geometry import Pose
+from hazmat_qplanner.ros.convert import pose_from_msg, pose_to_msg, seconds
+from hazmat_qplanner.ros.node import HazmatNode, run
+from hazmat_qplanner.ros.sim_commands import Commands
+from hazmat_qplanner.ros.sim_tf import TreePublisher
+from hazmat_qplanner.ros.topics import SENSOR
+from hazmat_qplanner.simulation.arm import Setpoints
+from hazmat_qplanner.simulation.goods import Detector, DetectorConfig
+from hazmat_qplanner.simulation.world import to_base
+
+COMMAND_TIMEOUT = 0.5  # s; Gazebo's drive would hold its last command for ever
+
+
+class GazeboNode(HazmatNode):
+    """Steps with each message on ``odom``, which is the true pose and Gazebo's time."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__('gazebo_node', **options)
+        self._detector = Detector(self.declare(DetectorConfig), np.random.default_rng(0))
+        self._tree = TreePublisher(self)
+        self._start = start_positions()
+        self._setpoints = Setpoints(self._start)
+        self._time = self._commanded_at = 0.0
+        self._pose = Pose()
+        self._joints: JointState | None = None
+        self._clock_out = self.create_publisher(Clock, '/clock', 1)
+        self._joints_out = self.create_publisher(JointState, 'joint_states', 10)
+        self._goods_out = self.create_publisher(PoseStamped, 'goods_pose', 10)
+        self._wheels = self.create_publisher(Twist, 'gazebo/cmd_vel', 1)
+        self._servos = {
+            name: self.create_publisher(Float64, f'gazebo/servo/{name}', 1) for name in self._start
+        }
+        self.create_subscription(Odometry, 'odom', self._step, SENSOR)
+        self.create_subscription(JointState, 'gazebo/joint_states', self._keep_joints, SENSOR)
+        self.create_subscription(PoseStamped, 'gazebo/container', self._detect, SENSOR)
+        Commands(self, self._drive, self._follow)
+        self.status.report('waiting', 'no odom from Gazebo yet: is the bridge running?')
+
+    def close(self) -> None:
+        """Leave the base at rest."""
+        self._wheels.publish(Twist())
+
+    def _drive(self, speed: float, turn_rate: float) -> None:
+        twist = Twist()
+        twist.linear.x, twist.angular.z = speed, turn_rate
+        self._wheels.publish(twist)
+        self._commanded_at = self._time
+
+    def _follow(self, *trajectory: Any) -> None:
+        self._setpoints.follow(self._time, *trajectory)
+
+    def _keep_joints(self, message: JointState) -> None:
+        self._joints = message
+
+    def _step(self, odometry: Odometry) -> None:
+        stamp = odometry.header.stamp
+        before, self._time = self._time, seconds(stamp)
+        if not 0 < before <= self._time:  # the first step, or the world was reset
+            self._setpoints = Setpoints(self._start)
+            self.status.report('running', 'Gazebo is running')
+        if not 0 <= self._time - self._commanded_at <= COMMAND_TIMEOUT:
+            self._drive(0.0, 0.0)
+        self._pose = pose_from_msg(odometry.pose.pose, 'the pose on odom')
+        self._tree.publish_base(stamp, self._pose, self._pose)
+        for name, target in self._setpoints.at(self._time).items():
+            self._servos[name].publish(Float64(data=target - self._start[name]))
+        if self._joints is not None:
+            self._publish_joints(self._joints)
+            self._joints = None
+        self._clock_out.publish(Clock(clock=stamp))
+
+    def _publish_joints(self, message: JointState) -> None:
+        counted = dict(zip(message.name, message.position, strict=True))
+        positions = {name: counted[name] + start for name, start in self._start.items()}
+        header = Header(stamp=message.header.stamp)
+        self._joints_out.publish(
+            JointState(header=header, name=list(positions), position=list(positions.values()))
+        )
+        self._tree.publish_joints(header.stamp, counted | positions)
+
+    def _detect(self, container: PoseStamped) -> None:
+        centre = container.pose.position
+        goods = self._detector.detect(to_base(self._pose, (centre.x, centre.y, centre.z)))
+        if goods is not None:
+            header = Header(stamp=container.header.stamp, frame_id='base_link')
+            pose = pose_to_msg(Pose(*goods[:2]), goods[2])
+            self._goods_out.publish(PoseStamped(header=header, pose=pose))
+
+
+def main() -> int:
+    """Run the node."""
+    return run(GazeboNode)
