@@ -5,13 +5,37 @@ KERNELS := $(wildcard hazmat_qplanner/*/*_kernel.py)
 export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
 export GZ_IP := 127.0.0.1
 
-.PHONY: demo test lint bench setup
+.PHONY: demo test test-gazebo test-ros gazebo-picture lint bench setup
 
 demo: .venv/.installed
 	$(BIN)/hazmat-qplanner demo --out out
 
 test: lint
 	$(BIN)/pytest
+
+# A conda environment with Gazebo and its Python bindings; made if it is not there.
+GAZEBO_PREFIX ?= $(CURDIR)/.gazebo
+CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda)
+export GAZEBO_PREFIX
+
+test-gazebo: setup $(GAZEBO_PREFIX)/bin/gz
+	$(BIN)/pytest test/gazebo $(PYTEST_ARGS)
+
+gazebo-picture: setup $(GAZEBO_PREFIX)/bin/gz
+	$(BIN)/pytest test/gazebo/picture.py
+
+$(GAZEBO_PREFIX)/bin/gz: | $(BIN)/python
+	$(if $(CONDA),,$(error install micromamba or conda, or set GAZEBO_PREFIX))
+	$(CONDA) create --quiet --yes --prefix $(GAZEBO_PREFIX) --override-channels -c conda-forge \
+		python=$$($(BIN)/python -c 'import sys; print("%d.%d" % sys.version_info[:2])') \
+		gz-sim9 gz-transport14-python gz-msgs11-python
+
+# Runs in the ROS 2 installation that has been sourced, not in .venv.
+test-ros:
+	$(PYTHON) test/full_ros/prerequisites.py
+	rm -rf .colcon
+	colcon --log-base /dev/null build --build-base .colcon/build --install-base .colcon/install
+	. .colcon/install/setup.sh && cd .colcon && $(PYTHON) -m pytest ../test/full_ros $(PYTEST_ARGS)
 
 lint: setup
 	$(BIN)/ruff check .

@@ -10,6 +10,7 @@
   <build_depend>cython3</build_depend>
   <build_depend>python3-dev</build_depend>
 
+  <exec_depend>ament_index_python</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>control_msgs</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
@@ -37,8 +38,12 @@
   <exec_depend>urdfdom_py</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 
+  <test_depend>action_msgs</test_depend>
+  <test_depend>nav2_simple_commander</test_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>
+  <test_depend>ros2run</test_depend>
+  <test_depend>tf2_msgs</test_depend>
 
   <export>
     <build_type>ament_python</build_type>
