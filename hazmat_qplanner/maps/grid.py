@@ -77,7 +77,16 @@ class GridMap:
 
     def sample(self, points: ArrayLike, outside: int) -> NDArray[np.int8]:
         """The values under map-frame points (..., 2), and ``outside`` beyond the edge."""
-        index = np.floor(self.to_grid(points) + 0.5)
-        inside = np.asarray(((index >= 0) & (index < self.cells.shape[::-1])).all(axis=-1))
+        index, inside = self._index(points)
         index = np.where(inside[..., None], index, 0).astype(np.intp)
         return np.where(inside, self.cells[index[..., 1], index[..., 0]], outside).astype(np.int8)
+
+    def cells_under(self, points: ArrayLike) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The rows and the columns under those map-frame points (n, 2) that are on the grid."""
+        index, inside = self._index(points)
+        columns, rows = index[inside].astype(np.intp).T
+        return rows, columns
+
+    def _index(self, points: ArrayLike) -> tuple[Floats, NDArray[np.bool_]]:
+        index = np.floor(self.to_grid(points) + 0.5)
+        return index, np.asarray(((index >= 0) & (index < self.cells.shape[::-1])).all(axis=-1))

@@ -1,0 +1,151 @@
+"""A map as the robot meets it: where it fits, and what each cell costs to cross."""
+
+import copy
+import hashlib
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hazmat_qplanner.compiled import load_kernel
+from hazmat_qplanner.geometry import Floats
+from hazmat_qplanner.learning.moves import FLAT, terrain_of
+from hazmat_qplanner.maps.grid import OCCUPIED, GridMap
+from hazmat_qplanner.maps.masks import resample
+from hazmat_qplanner.planning.config import PlannerConfig
+
+_distance = load_kernel('maps.distance_kernel')
+_sight = load_kernel('planning.sight_kernel')
+
+Point = tuple[float, float]
+
+CLEARANCE_REACH = 0.5  # m beyond the margin over which the clearance cost fades
+DISCOURAGEMENT = 4.0  # extra cost per metre of a cell of value 100, were it not blocked
+_ROUNDING = 1e-9  # cells
+
+
+class Floor:
+    """Arrays over the map plus a blocked border of one cell.
+
+    Points are (column, row) in those arrays, and lengths are in cells.
+    """
+
+    def __init__(self, grid: GridMap, config: PlannerConfig, keepout: GridMap | None) -> None:
+        self.grid, self.config = grid, config
+        self.radius = max(config.keep_away / grid.resolution, 0.5) - _ROUNDING
+        self._reach = CLEARANCE_REACH / grid.resolution
+        self._horizon = min(max(math.ceil(self.radius + self._reach) + 2, 48), *grid.cells.shape)
+        blocked = grid.cells >= config.occupied_threshold
+        if not config.allow_unknown:
+            blocked |= grid.cells < 0
+        values = grid.cells
+        if keepout is not None:
+            mask = resample(keepout, grid)
+            blocked |= mask >= OCCUPIED
+            values = np.maximum(values, mask)
+        discouraged = (values > 0) & ~blocked
+        self._values = np.pad(values * discouraged, 1) if discouraged.any() else None
+        self.blocked = np.pad(blocked, 1, constant_values=True)
+        self.width = self.blocked.shape[1]
+        self.distance, self.free, self.terrain = self._survey(np.s_[:, :])
+        self.sight = self._new_sight()
+
+    def with_obstacles(self, points: Floats) -> 'Floor':
+        """A copy in which the cells under map-frame points (n, 2) are blocked too."""
+        rows, columns = (index + 1 for index in self.grid.cells_under(points))
+        if self.blocked[rows, columns].all():
+            return self
+        floor = copy.copy(self)
+        floor.__dict__.pop('_regions', None)
+        floor.__dict__.pop('digest', None)
+        floor.blocked = self.blocked.copy()
+        floor.blocked[rows, columns] = True
+        # Obstacles change cells within the horizon, whose survey looks as far again.
+        changed, seen = (
+            tuple(slice(max(i.min() - margin, 0), i.max() + margin + 1) for i in (rows, columns))
+            for margin in (self._horizon + 1, 2 * self._horizon + 2)
+        )
+        inner = tuple(
+            slice(c.start - s.start, c.stop - s.start) for c, s in zip(changed, seen, strict=True)
+        )
+        arrays = self.distance.copy(), self.free.copy(), self.terrain.copy()
+        for array, window in zip(arrays, floor._survey(seen), strict=True):
+            array[changed] = window[inner]
+        floor.distance, floor.free, floor.terrain = arrays
+        floor.sight = floor._new_sight()
+        return floor
+
+    def locate(self, x: float, y: float) -> Point:
+        """A map-frame position as a point of the floor."""
+        column, row = self.grid.locate(x, y)
+        return column + 1, row + 1
+
+    def contains(self, point: Point) -> bool:
+        """Whether a point is on the map."""
+        height, width = self.blocked.shape
+        return 0.5 <= point[0] < width - 1.5 and 0.5 <= point[1] < height - 1.5
+
+    def centre(self, cell: int) -> Point:
+        """The centre of a cell, given by its index in the flattened arrays."""
+        return cell % self.width, cell // self.width
+
+    def to_world(self, points: list[Point]) -> list[Point]:
+        """Points of the floor in the map frame."""
+        left, bottom, yaw = self.grid.origin
+        cos, sin = (self.grid.resolution * part(yaw) for part in (math.cos, math.sin))
+        return [
+            (left + cos * (x - 0.5) - sin * (y - 0.5), bottom + sin * (x - 0.5) + cos * (y - 0.5))
+            for x, y in points
+        ]
+
+    def fits(self, start: Point, end: Point) -> bool:
+        """Whether the robot fits all along a straight line between two map-frame positions."""
+        return bool(self.sight.clear(self.locate(*start), self.locate(*end), self.radius))
+
+    def region(self, cell: int) -> NDArray[np.bool_]:
+        """The cells that moves connect with a free cell."""
+        return self._regions == self._regions.flat[cell]
+
+    @cached_property
+    def digest(self) -> str:
+        """Identifies the map's content and all that the learner reads."""
+        digest = hashlib.sha256(self.grid.cells.data)
+        digest.update(self.terrain.astype('<u2', copy=False).data)
+        return digest.hexdigest()
+
+    @cached_property
+    def _regions(self) -> NDArray[np.int32]:
+        from scipy.ndimage import label
+
+        return label(self.free)[0]
+
+    def _survey(
+        self, window: tuple[slice, ...]
+    ) -> tuple[NDArray[np.float32], NDArray[np.bool_], NDArray[np.uint16]]:
+        """Distance to the nearest blocked cell up to the horizon, free cells, and terrain."""
+        blocked = np.ascontiguousarray(self.blocked[window]).view(np.uint8)
+        squared = _distance.squared_distances(blocked, self._horizon)
+        free = squared >= min(math.ceil(self.radius**2), 2**31 - 1)
+        distance = np.sqrt(squared, dtype=np.float32)
+        del squared
+        extra = np.float32(1 + self.radius / self._reach) - distance / np.float32(self._reach)
+        np.clip(extra, 0, 1, out=extra)
+        extra *= extra
+        extra *= np.float32(FLAT * self.config.clearance_weight)
+        if self._values is not None:
+            extra += np.ceil(self._values[window] * np.float32(FLAT * DISCOURAGEMENT / OCCUPIED))
+        weights = np.rint(extra, out=extra).astype(np.uint8) + np.uint8(FLAT)
+        return distance, free, terrain_of(free, weights, self.config.headings)
+
+    def _new_sight(self) -> Any:
+        # Further than this from every blocked cell, all weights are flat.
+        flat_from = self.radius + self._reach if self.config.clearance_weight else -math.inf
+        return _sight.Sight(
+            self.distance,
+            self.terrain,
+            self.radius,
+            flat_from if self._values is None else math.inf,
+            self.config.turn_cost / self.grid.resolution,
+        )
