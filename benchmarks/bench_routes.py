@@ -90,7 +90,9 @@ def main():
                 too_close[name] += gap < config.keep_away - 1e-9
                 if f'{peer}_turns' in query:
                     sums[name][0] += corners(route.waypoints, grid.resolution), route.length, gap
-                    sums[name][1] += [query[f'{peer}_{m}'] for m in ('turns', 'length', 'clearance')]
+                    sums[name][1] += [
+                        query[f'{peer}_{m}'] for m in ('turns', 'length', 'clearance')
+                    ]
         rows.append(row)
     print_table(
         'Routes, as a ratio to Theta*',

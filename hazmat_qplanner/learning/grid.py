@@ -20,8 +20,8 @@ _kernel = load_kernel('learning.grid_kernel')
 _UPDATES_PER_CALL = 500_000  # a few milliseconds between chances to report or to cancel
 
 Values = NDArray[np.intc]
-# Called during long training with the cells whose cost to go is known. It may raise to cancel.
-Progress = Callable[[Callable[[], int]], None]
+# Called during long training with the number of cells learned since. It may raise to cancel.
+Progress = Callable[[int], object]
 
 
 class State(NamedTuple):
@@ -72,8 +72,7 @@ class GridLearner:
             most = MAX_TURN / CELL_COST * cell_size
             raise SettingError(f'turn_cost can be at most {most:.4g} m at this resolution')
         self._free_cells = 0 if config.replay else int(np.count_nonzero(terrain >> 8))
-        self._values = self._blank()
-        self._table = self._over(self._values)
+        self._table = self._over(self._blank())
         self._in_use = threading.Lock()
 
     def learn_walk(
@@ -81,21 +80,21 @@ class GridLearner:
     ) -> tuple[Walk | None, Training]:
         """Learn just enough to certify the best route from one start, if there is any."""
         with self._in_use:
-            training = self._train(self._table, self._values, start, goal, progress)
+            training = self._train(self._table, start, goal, progress)
             found = self._table.read(*start)
         return found and Walk(*found), training
 
     def learn_table(
         self, goal: State, starts: State | NDArray[np.intp], progress: Progress | None
     ) -> tuple[Values, Training]:
-        """Learn a table to keep, for one start or for many. With replay=0, all must have a route."""
+        """Learn a table to keep, for one start or many. With replay=0, all must have a route."""
         values = self._blank()
         if not isinstance(starts, State) and not self._config.replay:
             starts = np.random.default_rng(self._config.seed).permutation(starts)
-        return values, self._train(self._over(values), values, starts, goal, progress)
+        return values, self._train(self._over(values), starts, goal, progress)
 
     def read(self, values: Values, start: State, goal: State) -> Walk | None:
-        """The route in a finished table; None if there is none, or none that this terrain allows."""
+        """The route in a finished table; None if there is none that this terrain allows."""
         table = self._over(values)
         table.aim(*goal)
         found = table.read(*start)
@@ -110,7 +109,6 @@ class GridLearner:
     def _train(
         self,
         table: Any,
-        values: Values,
         starts: State | NDArray[np.intp],
         goal: State,
         progress: Progress | None,
@@ -122,6 +120,7 @@ class GridLearner:
             table.begin(*starts)
         else:
             table.begin(-1, ANY_MOVE, starts.astype(np.intc))
+        reported = 0
         while not table.train(min(_UPDATES_PER_CALL, config.max_steps)):
             if table.overflowed:
                 raise TrainingLimitError(
@@ -133,5 +132,6 @@ class GridLearner:
                     'steps; set replay to 100, or raise max_steps'
                 )
             if progress:
-                progress(lambda: int(np.count_nonzero(values < NEVER)))
+                progress(table.known - reported)
+                reported = table.known
         return Training(config, table.episode_lengths(), table.replay_updates)

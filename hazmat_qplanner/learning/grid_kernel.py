@@ -8,6 +8,8 @@ straight on and then turn. ``value`` holds V where it is known, both learners wr
 that they touch.
 """
 
+# mypy: disable-error-code="attr-defined, valid-type"
+
 from typing import Any
 
 import cython
@@ -91,6 +93,7 @@ class QTable:
     episodes = cython.declare(cython.int, visibility='readonly')
     steps = cython.declare(cython.longlong, visibility='readonly')
     replay_updates = cython.declare(cython.longlong, visibility='readonly')
+    known = cython.declare(cython.int, visibility='readonly')  # cells with a value
     overflowed = cython.declare(cython.bint, visibility='readonly')
 
     def __init__(self, terrain: Any, value: Any, turn: cython.int, headings: cython.int) -> None:
@@ -128,7 +131,7 @@ class QTable:
         for index in range(1, self.row_count):
             self.row_of[self.rows[index, 8]] = 0
         self.row_count, self.changed_count, self.ray_count = 1, 0, 8
-        self.episodes = self.steps = self.replay_updates = self.overflowed = 0
+        self.episodes = self.steps = self.replay_updates = self.known = self.overflowed = 0
         self.first = self.last = self.goal
         self.value[self.goal] = 0
         self.exact_to = self._from_start(self.goal) - 1
@@ -224,6 +227,7 @@ class QTable:
         if self.changed_count == self.changed.shape[0]:
             with cython.gil:
                 self.changed = _doubled(self.changed)
+        self.known += self.value[cell] == NEVER
         self.value[cell] = cost
         self.changed[self.changed_count] = cell
         self.changed_count += announce
@@ -245,7 +249,9 @@ class QTable:
                 here, x, y = here + self.offset[move], x + DX[move], y + DY[move]
                 spent += self._step(here, move)
                 rest: cython.int = self.value[here]
-                turn: cython.int = self._turn(self.arrival, move) if here == self.goal else self.turn
+                turn: cython.int = (
+                    self._turn(self.arrival, move) if here == self.goal else self.turn
+                )
                 if rest <= best.cost - spent - turn:
                     best = Leg(spent + turn + rest, here, rest)
         return best
@@ -298,7 +304,10 @@ class QTable:
                 move: cython.int = side ^ 4
                 ahead: cython.int = cell + self.offset[move]
                 # Where turning one cell later is cheaper, that cell's ray covers this one.
-                if not self._open(cell, move) or self.value[ahead] + self._step(ahead, move) >= cost:
+                if (
+                    not self._open(cell, move)
+                    or self.value[ahead] + self._step(ahead, move) >= cost
+                ):
                     self._run_ray(cell, move, _backup(0, NEVER, cost + self.turn), limit)
         return 0
 

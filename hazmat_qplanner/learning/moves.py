@@ -40,4 +40,7 @@ def terrain_of(
         x, y = MOVES[move]
         is_open = beside(0, 0) & beside(x, y) & beside(x, 0) & beside(0, y)
         moves[1:-1, 1:-1] |= is_open.view(np.uint8) * np.uint8(1 << move)
-    return moves.astype(np.uint16) << 8 | weights
+    terrain = moves.astype(np.uint16)
+    terrain <<= 8
+    terrain |= weights
+    return terrain

@@ -4,6 +4,8 @@ SciPy's gives the same result in several times the time and the memory, which a 
 scan would pay.
 """
 
+# mypy: disable-error-code="attr-defined, valid-type"
+
 from typing import Any
 
 import cython
@@ -14,7 +16,11 @@ import numpy as np
 @cython.nogil
 @cython.exceptval(check=False)
 def _finish_row(
-    row: cython.p_int, width: cython.int, owner: cython.p_int, begin: cython.p_int, rise: cython.p_int
+    row: cython.p_int,
+    width: cython.int,
+    owner: cython.p_int,
+    begin: cython.p_int,
+    rise: cython.p_int,
 ) -> cython.void:
     """Turn distances along the columns into squared distances in the plane.
 

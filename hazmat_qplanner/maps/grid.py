@@ -78,14 +78,27 @@ class GridMap:
     def sample(self, points: ArrayLike, outside: int) -> NDArray[np.int8]:
         """The values under map-frame points (..., 2), and ``outside`` beyond the edge."""
         index, inside = self._index(points)
-        index = np.where(inside[..., None], index, 0).astype(np.intp)
-        return np.where(inside, self.cells[index[..., 1], index[..., 0]], outside).astype(np.int8)
+        safe = np.where(inside[..., None], index, 0).astype(np.intp)
+        return np.where(inside, self.cells[safe[..., 1], safe[..., 0]], outside).astype(np.int8)
 
     def cells_under(self, points: ArrayLike) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The rows and the columns under those map-frame points (n, 2) that are on the grid."""
         index, inside = self._index(points)
         columns, rows = index[inside].astype(np.intp).T
         return rows, columns
+
+    def grown(self, points: Floats, border: float) -> 'GridMap':
+        """The map with unknown cells to ``border`` metres beyond itself and the points (n, 2)."""
+        size = np.array(self.cells.shape[::-1])
+        extent = np.vstack([self.to_grid(points), (0, 0), size - 1])
+        before = np.ceil(border / self.resolution - extent.min(axis=0))
+        after = np.ceil(border / self.resolution + extent.max(axis=0) - size + 1)
+        width, height = map(int, before + size + after)
+        check_size(width, height, 'the map with the unknown space around it')
+        padding = np.column_stack([before, after])[::-1].astype(int)
+        x, y = -before * self.resolution
+        cells = np.pad(self.cells, padding, constant_values=UNKNOWN)
+        return GridMap(cells, self.resolution, self.origin.compose(Pose(x, y)))
 
     def _index(self, points: ArrayLike) -> tuple[Floats, NDArray[np.bool_]]:
         index = np.floor(self.to_grid(points) + 0.5)

@@ -37,3 +37,13 @@ class PlannerConfig(TextbookConfig, TurnCost, Footprint):
     table_dir: str | None = setting(None, 'folder in which tables are stored and loaded')
     table_memory: float = setting(128.0, 'tables kept in memory, MB', low=0)
     table_disk: float = setting(2000.0, 'tables kept in table_dir, MB', low=0)
+
+
+@dataclass(frozen=True)
+class NavigatorConfig(PlannerConfig):
+    """The planner's settings, and those for keeping a moving robot on a route."""
+
+    route_graph: str | None = setting(None, 'GeoJSON file of the lanes to keep to')
+    obstacle_memory: float = setting(
+        120.0, 'age at which a new goal forgets an obstacle that is out of sight, s', low=0
+    )

@@ -15,9 +15,8 @@ GENTLE_ESCAPE = 0.5  # m that the robot may stay in the margin to save a corner
 _ROUNDING = 1e-6  # cells
 
 
-def move_goal(floor: Floor, goal: Point) -> int:
-    """The nearest free cell within the goal tolerance."""
-    tolerance = floor.config.goal_tolerance
+def move_goal(floor: Floor, goal: Point, tolerance: float) -> int:
+    """The nearest free cell within ``tolerance`` metres."""
     _, cell = _nearest(floor.free, goal, tolerance / floor.grid.resolution)
     if cell < 0:
         raise GoalBlockedError(

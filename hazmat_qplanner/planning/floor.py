@@ -70,10 +70,9 @@ class Floor:
         inner = tuple(
             slice(c.start - s.start, c.stop - s.start) for c, s in zip(changed, seen, strict=True)
         )
-        arrays = self.distance.copy(), self.free.copy(), self.terrain.copy()
-        for array, window in zip(arrays, floor._survey(seen), strict=True):
-            array[changed] = window[inner]
-        floor.distance, floor.free, floor.terrain = arrays
+        for name, window in zip(('distance', 'free', 'terrain'), floor._survey(seen), strict=True):
+            setattr(floor, name, getattr(self, name).copy())
+            getattr(floor, name)[changed] = window[inner]
         floor.sight = floor._new_sight()
         return floor
 
@@ -81,6 +80,10 @@ class Floor:
         """A map-frame position as a point of the floor."""
         column, row = self.grid.locate(x, y)
         return column + 1, row + 1
+
+    def locate_all(self, positions: Floats) -> list[Point]:
+        """`locate` for each of (n, 2) positions."""
+        return [self.locate(x, y) for x, y in positions.tolist()]
 
     def contains(self, point: Point) -> bool:
         """Whether a point is on the map."""
@@ -103,6 +106,12 @@ class Floor:
     def fits(self, start: Point, end: Point) -> bool:
         """Whether the robot fits all along a straight line between two map-frame positions."""
         return bool(self.sight.clear(self.locate(*start), self.locate(*end), self.radius))
+
+    def room_at(self, points: Floats) -> Floats:
+        """Metres from the cells under map-frame points (n, 2) to the nearest blocked one."""
+        highest = np.array(self.distance.shape[::-1]) - 1
+        columns, rows = np.clip(self.grid.to_grid(points) + 1.5, 0, highest).astype(np.intp).T
+        return self.distance[rows, columns].astype(np.float64) * self.grid.resolution
 
     def region(self, cell: int) -> NDArray[np.bool_]:
         """The cells that moves connect with a free cell."""

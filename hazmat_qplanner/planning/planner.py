@@ -68,15 +68,17 @@ class Planner:
         goal: Sequence[float],
         *,
         store: bool = True,
+        tolerance: float | None = None,
         progress: Progress | None = None,
     ) -> Route:
         """The best route, read from a finished table or else learned now.
 
         With a ``table_dir``, a missing table is learned whole and stored, unless ``store`` is off.
+        ``tolerance`` takes the place of ``goal_tolerance``.
         """
         floor = self.floor
         start, origin, heading = self._locate(start, 'start', StartOutsideMapError)
-        goal, end, arrival, moved = self._goal(goal)
+        goal, end, arrival, moved = self._goal(goal, tolerance)
         way_out, cell = [origin], floor.sight.anchor(*origin)
         if cell < 0:
             way_out, cell = self._escape(origin, arrival.cell)
@@ -93,9 +95,9 @@ class Planner:
         if len(way_out) > 1:
             points = ends.join(floor, way_out, points)
         waypoints = floor.to_world(points)
-        waypoints[0] = start[:2]
+        waypoints[0] = start[0], start[1]
         if not moved:
-            waypoints[-1] = goal[:2]
+            waypoints[-1] = goal[0], goal[1]
         return Route(
             np.array(waypoints),
             training,
@@ -103,6 +105,10 @@ class Planner:
             goal[2] if len(goal) == 3 else None,
             math.dist(waypoints[-1], goal[:2]),
         )
+
+    def check_goal(self, goal: Sequence[float]) -> None:
+        """Raise the error that a goal off the map or in an obstacle would give."""
+        self._goal(goal)
 
     def train(self, goal: Sequence[float], progress: Progress | None = None) -> Trained:
         """Learn or load the whole table for a goal, after which any start is a look-up."""
@@ -120,8 +126,6 @@ class Planner:
         self, goals: Sequence[Sequence[float]], progress: Progress | None = None
     ) -> list[Trained]:
         """`train` for each goal, on all cores."""
-        for goal in goals:
-            self._mapped._goal(goal)
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             return list(pool.map(lambda goal: self.train(goal, progress), goals))
 
@@ -162,17 +166,19 @@ class Planner:
             return pose, point, ANY_MOVE
         return pose, point, nearest_move(pose[2] - self.grid.origin.yaw, self.config.headings)
 
-    def _goal(self, pose: Sequence[float]) -> tuple[tuple[float, ...], Point, State, bool]:
+    def _goal(
+        self, pose: Sequence[float], tolerance: float | None = None
+    ) -> tuple[tuple[float, ...], Point, State, bool]:
         """The checked pose, where the route ends, the learner's goal, and whether it was moved."""
         pose, point, move = self._locate(pose, 'goal', GoalOutsideMapError)
         cell = self.floor.sight.anchor(*point)
         if cell >= 0:
             return pose, point, State(cell, move), False
-        cell = ends.move_goal(self.floor, point)
+        cell = ends.move_goal(self.floor, point, tolerance or self.config.goal_tolerance)
         return pose, self.floor.centre(cell), State(cell, move), True
 
     def _escape(self, start: Point, goal: int) -> tuple[list[Point], int]:
-        """The way out of the margin, to the goal's side of it if there is one, and its last cell."""
+        """The way out of the margin, to the goal's side if there is one, and its last cell."""
         floor = self.floor
         try:
             way = ends.escape(floor, start, floor.region(goal))

@@ -31,7 +31,7 @@ class Route:
         return len(self.waypoints) - 2
 
     def poses(self) -> Floats:
-        """The route as dense poses (n, 3). Each faces along its leg; the last has the goal's yaw."""
+        """Dense poses (n, 3). Each faces along its leg, and the last has the goal's yaw."""
         legs = np.diff(self.waypoints, axis=0)
         counts = np.ceil(np.hypot(*legs.T) / POSE_SPACING).astype(np.intp)
         leg = np.repeat(np.arange(len(legs)), counts)

@@ -3,6 +3,8 @@
 Points are (column, row) with whole numbers at the centres of cells, and lengths are in cells.
 """
 
+# mypy: disable-error-code="attr-defined, valid-type"
+
 from typing import Any
 
 import cython
@@ -16,7 +18,9 @@ Point = cython.struct(x=cython.double, y=cython.double)
 FLAT = cython.declare(cython.double, moves.FLAT)
 BLOCKED = cython.declare(cython.double, 1e30)  # the cost of a line that is not clear
 OFF_CENTRE = cython.declare(cython.double, 0.72)  # no point is further from its cell's centre
-CELL_CORNER = cython.declare(cython.double, 0.70711)  # a line this far from a centre misses the cell
+CELL_CORNER = cython.declare(
+    cython.double, 0.70711
+)  # a line this far from a centre misses the cell
 ROUNDS = cython.declare(cython.int, 4)
 
 
@@ -51,7 +55,7 @@ def _gap(point: Point, a: Point, b: Point) -> cython.double:
 @cython.final
 @cython.cclass
 class Sight:
-    """Lines over one floor, whose border is blocked. Calls keep no state, so threads may share it."""
+    """Lines over one floor, whose border is blocked. It keeps no state, so threads may share it."""
 
     distance: cython.float[:, ::1]
     terrain: cython.ushort[:, ::1]
@@ -134,7 +138,8 @@ class Sight:
     @cython.exceptval(check=False)
     def _inside(self, point: Point) -> cython.bint:
         return (
-            0 <= point.x <= self.distance.shape[1] - 1 and 0 <= point.y <= self.distance.shape[0] - 1
+            0 <= point.x <= self.distance.shape[1] - 1
+            and 0 <= point.y <= self.distance.shape[0] - 1
         )
 
     @cython.cfunc
@@ -299,7 +304,9 @@ class Sight:
         """Move a corner along its legs and across, in halving steps. Returns the cost saved."""
         a: Point = (corner - 1)[0]
         b: Point = corner[1]
-        before: cython.double = self._cost(a, corner[0], BLOCKED) + self._cost(corner[0], b, BLOCKED)
+        before: cython.double = self._cost(a, corner[0], BLOCKED) + self._cost(
+            corner[0], b, BLOCKED
+        )
         cost: cython.double = before
         step: cython.double = min(32.0, max(_length(a, corner[0]), _length(corner[0], b)) / 2)
         while step >= 0.7:

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import os
 import threading
 import time
 from collections import OrderedDict
@@ -26,6 +27,11 @@ _SHAPING = (
     'safety_margin',
     'turn_cost',
 )
+
+
+def default_folder() -> str:
+    """Where planner_node and `train` keep tables unless told otherwise."""
+    return str(Path(os.environ.get('ROS_HOME') or '~/.ros', 'hazmat_qplanner/tables'))
 
 
 class Key(NamedTuple):
