@@ -1,0 +1,1 @@
+"""Lane graphs: their files, the best route on one, and keeping a robot to the lanes."""
