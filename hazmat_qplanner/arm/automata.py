@@ -18,7 +18,7 @@ SCHEMES = {'linear': (0.5, 0.1), 'discretised': (0.1, 0.05), 'nonlinear': (0.5, 
 ACTIONS = ('forward', 'backward', 'stay')
 PRECISION = 1e-4  # m; a solve ends this near
 LEVEL = math.radians(2.0)  # the most tilt that a solution may have
-_TILT_WEIGHT = 0.2  # m of distance per rad of tilt
+TILT_WEIGHT = 0.2  # m of distance per rad of tilt
 _RESTARTS = 60
 
 
@@ -59,7 +59,7 @@ class Solver:
         self._random = np.random.default_rng(config.seed)
         kernel = load_kernel('arm.automata_kernel')
         self.team = kernel.Team(
-            kernel.Model(chain, _TILT_WEIGHT * chain.tool[:3, :3] @ self._up),
+            kernel.Model(chain, TILT_WEIGHT * chain.tool[:3, :3] @ self._up),
             list(SCHEMES).index(config.scheme),
             config.actions,
             SCHEMES[config.scheme],

@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from hazmat_qplanner.geometry import Floats
 
-_GATE = 4.5  # robust standard deviations beyond which an observation is an outlier
+_GATE = 4.0  # robust standard deviations beyond which an observation is an outlier
 _MIN_SPREAD = 5e-4  # m; less than this is neither an outlier nor a move
 _RUN = 6  # so many outliers in a row are a target that has moved
-_SHIFT = 36.0  # the chi-squared of a step in the mean that counts as a move
+_MOVED = 36.0  # the chi-squared of a step in the mean that counts as a move
 _Z99 = 2.45  # a normal quantile a little past 99%, as observing stops at the first good moment
 
 
@@ -20,7 +20,7 @@ class Estimate:
     """The target lies within ``radius`` of ``position`` with 99% confidence. Metres.
 
     ``count`` observations went in. ``likely_radius`` has no allowance for a short record, and
-    ``steady`` is false while the newest observation disagrees.
+    ``steady`` is false while the newest observation is an outlier.
     """
 
     position: Floats
@@ -85,9 +85,8 @@ def _last_move(points: Floats, inliers: NDArray[np.intp]) -> int:
     for part in (offsets[:split], offsets[split:]):
         part -= part.mean(axis=0)
     variance = _effective_noise(offsets.T @ offsets / count)[0] + _MIN_SPREAD**2
-    if steps[split - 1] < _SHIFT * variance * _inflation(offsets, caution=1.0):
-        return 0
-    return int(inliers[split])
+    moved = steps.max() > _MOVED * variance * _inflation(offsets, cautious=True)
+    return int(inliers[split]) if moved else 0
 
 
 def _effective_noise(covariance: Floats) -> tuple[float, float]:
@@ -96,14 +95,16 @@ def _effective_noise(covariance: Floats) -> tuple[float, float]:
     return (squares / total, total**2 / squares) if squares else (0.0, 3.0)
 
 
-def _inflation(offsets: Floats, caution: float) -> float:
+def _inflation(offsets: Floats, cautious: bool) -> float:
     """(1 + r) / (1 - r), by which a lag-one correlation r widens the variance of a mean.
 
-    A short record understates r, so ``caution`` standard errors and that bias are added.
+    A short record understates r, so caution adds that bias, and more standard errors the
+    higher r is: at 0.8, a small error in r is a large one in the radius.
     """
     count, power = len(offsets), float((offsets**2).sum())
     r = float((offsets[1:] * offsets[:-1]).sum()) / power if power else 0.0
-    r += caution * (math.sqrt((1 - r * r) / (3 * count)) + (1 + 4 * max(r, 0)) / count)
+    if cautious:
+        r += (1 + 4 * max(r, 0)) * (math.sqrt((1 - r * r) / (3 * count)) + 1 / count)
     r = min(max(r, 0.0), 0.98)
     return (1 + r) / (1 - r)
 
@@ -115,4 +116,6 @@ def _radii(offsets: Floats) -> tuple[float, float]:
         return math.inf, math.inf
     variance, axes = _effective_noise(offsets.T @ offsets / (count - 1))
     square = variance / count * axes * (1 - 2 / (9 * axes) + _Z99 * math.sqrt(2 / (9 * axes))) ** 3
-    return math.sqrt(square * _inflation(offsets, 1.0)), math.sqrt(square * _inflation(offsets, 0))
+    return math.sqrt(square * _inflation(offsets, True)), math.sqrt(
+        square * _inflation(offsets, False)
+    )

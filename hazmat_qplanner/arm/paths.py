@@ -22,6 +22,7 @@ MAX_TILT = math.radians(3.0)  # of a planned path, which leaves 2 degrees to the
 _LINE_STEP = 0.01  # m between the corners of a straight move
 _LINE_ERROR = 0.003  # m by which a corner may miss its line at the edge of the workspace
 _MAX_CORNER_GAP = 0.8  # rad; a larger jump between two corners is a change of posture
+_TOUCH = "touch the floor or the robot's body"
 _CHECKS = np.linspace(0, 1, 80)
 _UP = np.array([0.0, 0.0, 1.0])
 
@@ -74,6 +75,8 @@ class Arm:
 
     def visit(self, start: Floats, target: Floats, placing: bool) -> Visit:
         """The paths of a pick or a place at the pose ``target``."""
+        if not self.is_clear(target):
+            raise self._refusal(_TOUCH, target)
         loaded, empty = self._exit(target, loaded=True), self._exit(target, loaded=False)
         entry, leave = (loaded, empty) if placing else (empty, loaded)
         out = self._withdraw(start, placing)
@@ -145,10 +148,11 @@ class Arm:
         poses = along(path, _CHECKS)
         gaps, tilts = self.config.clearance(self.chain, poses, loaded), self.solver.tilt(poses)
         if gaps[-1] < 0 or gaps.min() < min(gaps[0], 0):
-            problem, where = "touch the floor or the robot's body", gaps.argmin()
-        elif loaded and tilts.max() > max(tilts[0], MAX_TILT):
-            problem, where = 'tilt its load', tilts.argmax()
-        else:
-            return path
-        point = point_text(self.chain.tip(poses[where]))
-        raise OutOfReachError(f'out of reach: the arm would {problem} with its tip at {point}')
+            raise self._refusal(_TOUCH, poses[gaps.argmin()])
+        if loaded and tilts.max() > max(tilts[0], MAX_TILT):
+            raise self._refusal('tilt its load', poses[tilts.argmax()])
+        return path
+
+    def _refusal(self, problem: str, pose: Floats) -> OutOfReachError:
+        point = point_text(self.chain.tip(pose))
+        return OutOfReachError(f'out of reach: the arm would {problem} with its tip at {point}')

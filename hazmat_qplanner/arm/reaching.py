@@ -23,7 +23,7 @@ class ReachConfig(AutomataConfig):
         0.010, 'error that the gripper forgives, m; the estimate gets half', low=0.001, high=1
     )
     max_observations: int = setting(
-        3000, 'most observations to spend on one target', low=MIN_OBSERVATIONS, high=100_000
+        4000, 'most observations to spend on one target', low=MIN_OBSERVATIONS, high=100_000
     )
 
 
@@ -80,9 +80,9 @@ class Reacher:
                 room = self._aim(estimate)
                 if estimate.radius <= room:
                     return True
-            if estimate.count * (estimate.likely_radius / self._goal) ** 2 > (
-                1.5 * self._config.max_observations
-            ):
+            needed = estimate.count * (estimate.likely_radius / self._goal) ** 2
+            doubt = 1 + 2 * MIN_OBSERVATIONS / estimate.count  # an early forecast is rough
+            if needed > doubt * self._config.max_observations:
                 raise self.failure()
         if self.observations >= self._config.max_observations:
             raise self.failure()

@@ -189,6 +189,8 @@ class Sequencer:
             servo.grip(close=False)
             yield from servo.follow(visit.out)
             yield from servo.await_grip()
+            while not reacher.look().steady and servo.now - self._seen_at < _QUIET:
+                yield
             if np.linalg.norm(reacher.look().position - aim) <= self._config.grasp_tolerance / 2:
                 break
         self._reacher = None  # from here on the gripper may hide the marker

@@ -67,7 +67,11 @@ def reachable_targets(solver: Solver, count: int, random: np.random.Generator) -
     """The tips (count, 3) of random poses, of those that are nearly level, once made level."""
     chain = solver.chain
     targets: list[Floats] = []
+    batches = 0
     while len(targets) < count:
+        batches += 1
+        if batches > 100 and not targets:
+            raise InputError('this arm has no level pose: check tool_up, or set keep_level=false')
         poses = np.array([chain.random_positions(random) for _ in range(500)])
         for pose in poses[solver.tilt(poses) < 0.1]:
             levelled = solver.refine(chain.tip(pose), pose)

@@ -16,6 +16,7 @@ MAX_URDF_BYTES = 8 << 20
 MAX_JOINTS = 16
 SHIPPED_URDF = 'robot/open_manipulator_waffle.urdf'
 BASE, TIP = 'base_link', 'end_effector_link'
+_MAX_VALUE = 20.0
 _KINDS = ('revolute', 'continuous', 'prismatic', 'fixed')
 _KINEMATIC_TAGS = ('parent', 'child', 'origin', 'axis', 'limit', 'mimic')
 
@@ -74,6 +75,9 @@ def _chain(robot: ElementTree.Element, base: str, tip: str) -> Chain:
     if not 0 < len(joints) <= MAX_JOINTS:
         count = f'{len(joints)} moving joints between {base!r} and {tip!r}'
         raise InputError(f'{count}; an arm has from 1 to {MAX_JOINTS}')
+    names = [joint.name for joint in joints]
+    if names.count(twice := max(names, key=names.count)) > 1:
+        raise InputError(f'two joints are called {twice!r}')
     return Chain(joints, pose)
 
 
@@ -107,6 +111,8 @@ def _parsed(element: ElementTree.Element) -> Any:
     for child in bare:
         for key in child.attrib.keys() & {'xyz', 'rpy'}:
             values = numbers(child.attrib[key].split(), f'{what}: {child.tag} {key}', [3])
+            if max(map(abs, values)) > _MAX_VALUE:
+                raise InputError(f'{what}: {child.tag} {key} is too large for metres and radians')
             child.set(key, ' '.join(map(repr, values)))
         for key in child.attrib.keys() & {'lower', 'upper', 'velocity'}:
             number(child.get(key), f'{what}: {child.tag} {key}')

@@ -28,9 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         '--noise', metavar='SIGMA', default='0', help='standard deviation on each axis, m [0]'
     )
-    parser.add_argument(
-        '--base', metavar='LINK', default=BASE, help=f'frame of the targets [{BASE}]'
-    )
+    parser.add_argument('--base', metavar='LINK', help=f'frame of the targets [{BASE}]')
     plot = "the first target's distance and action probabilities over time"
     add_common(parser, [ModelConfig], ['arm_node'], plot)
 
@@ -50,10 +48,11 @@ def read_targets(path: str) -> Floats:
 
 def run(args: argparse.Namespace) -> Report:
     """Try each target from the stow pose."""
-    config = ModelConfig.pick(given_settings(args))
+    values = given_settings(args)
+    config, base = ModelConfig.pick(values), args.base or str(values.get('base_frame', BASE))
     noise = Noise(number(args.noise, '--noise'))
     targets = read_targets(args.targets)
-    solver = Solver(load_chain(config.urdf, args.base, config.tip_link), config)
+    solver = Solver(load_chain(config.urdf, base, config.tip_link), config)
     chain, start = solver.chain, start_pose(solver.chain, config)
     random = np.random.default_rng(config.seed)
     trials: list[dict[str, Any]] = []

@@ -1,10 +1,9 @@
 """``goods_pose`` and ``place_pose``, brought into the base frame at their own stamps."""
 
 from collections.abc import Callable
-from contextlib import suppress
 
 from geometry_msgs.msg import PoseStamped
-from rclpy.qos import qos_profile_sensor_data
+from rclpy.qos import QoSProfile, ReliabilityPolicy
 from std_msgs.msg import Header
 
 from hazmat_qplanner.arm.sequencer import Sequencer
@@ -17,6 +16,7 @@ from hazmat_qplanner.ros.node import HazmatNode
 from hazmat_qplanner.ros.topics import subscribe_any
 
 _MAX_WAITING = 200  # goods poses that may await their transform at once
+_BURSTS = QoSProfile(depth=_MAX_WAITING, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
 class Targets:
@@ -27,7 +27,7 @@ class Targets:
         self._count = 0
         self._place: tuple[Header, Floats] | None = None
         self._place_problem: HazmatError | None = None
-        node.create_subscription(PoseStamped, 'goods_pose', self._on_goods, qos_profile_sensor_data)
+        node.create_subscription(PoseStamped, 'goods_pose', self._on_goods, _BURSTS)
         subscribe_any(node, PoseStamped, 'place_pose', self._on_place)
 
     def aim_place(self) -> None:
@@ -61,11 +61,12 @@ class Targets:
         def pin(pose: Floats) -> None:
             """To the map, so that it stays put if the base drives on; to the base if need be."""
             frames, header = self._frames, message.header
-            self._place = Header(frame_id=frames.base), frames.lookup(frames.base, header) @ pose
-            if frame_name(header.frame_id) != frames.base:
-                with suppress(FrameError):
-                    pinned = frames.lookup(frames.map, header) @ pose
-                    self._place = Header(frame_id=frames.map), pinned
+            frame = frames.base if frame_name(header.frame_id) == frames.base else frames.map
+            try:
+                transform = frames.lookup(frame, header)
+            except FrameError:
+                frame, transform = frames.base, frames.lookup(frames.base, header)
+            self._place = Header(frame_id=frame), transform @ pose
 
         self._place = None
         self._frames.give_up('place_pose')

@@ -82,7 +82,10 @@ def test_a_detector_with_no_noise_and_no_stamps_will_do(rig):
     assert rig.pick() == 'picked'
 
 
-def test_goods_moved_while_the_arm_swings_out_are_observed_again(rig):
+@pytest.mark.parametrize('rate', [2.0, 20.0])
+def test_goods_moved_while_the_arm_swings_out_are_observed_again(rate):
+    rig = Rig(sigma=0.003)
+    rig.detector_rate = rate
     rig.pick(until=lambda: rig.commands)
     rig.goods += (0.0, -0.03, 0.0)
     assert rig.run() == 'picked'
