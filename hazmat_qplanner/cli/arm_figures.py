@@ -1,13 +1,13 @@
 """The plots of ``reach`` and of ``experiment automata``."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from hazmat_qplanner.arm.automata import ACTIONS, Solver
 from hazmat_qplanner.arm.reaching import point_text
 from hazmat_qplanner.cli.figures import new_figure, save
+from hazmat_qplanner.experiments.automata import Row
 from hazmat_qplanner.geometry import Floats
 
 
@@ -29,20 +29,20 @@ def draw_learning(solver: Solver, target: Floats, path: Path) -> None:
     save(figure, path)
 
 
-def draw_variants(rows: list[dict[str, Any]], path: Path) -> None:
+def draw_variants(rows: list[Row], path: Path) -> None:
     """Success, error and steps against the noise: dashed as published, solid with the estimator."""
     figure = new_figure(11, 4.4)
     success, error, steps = figure.subplots(1, 3)
     for index, row in enumerate(rows):
-        style = {'color': f'C{index // 2}', 'linestyle': '-' if row['estimator'] else '--'}
+        style = {'color': f'C{index // 2}', 'linestyle': '-' if row.estimator else '--'}
         for axes, key, scale in (
             (success, 'success', 100),
             (error, 'error', 1e3),
             (steps, 'steps', 1),
         ):
-            noise, values = np.array([(level['noise'], level[key]) for level in row['levels']]).T
+            noise, values = np.array([(level['noise'], level[key]) for level in row.levels]).T
             axes.plot(1e3 * noise, scale * values, marker='.', **style)
-        success.lines[-1].set_label(row['method'])
+        success.lines[-1].set_label(row.method)
     success.set(title='ends within 5 mm, %')
     error.set(title='median error, mm', yscale='log')
     steps.set(title='median steps', yscale='log')
