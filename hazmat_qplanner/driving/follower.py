@@ -1,30 +1,27 @@
 """The follower: it takes plans and readings, gives velocities, and knows when not to move."""
 
-import cmath
 import math
-
-import numpy as np
 
 from hazmat_qplanner.driving.config import FollowerConfig
 from hazmat_qplanner.driving.errors import BlockedError, InvalidPathError, NoProgressError
 from hazmat_qplanner.driving.forecast import Forecast
-from hazmat_qplanner.driving.pilot import Pilot, Plan
+from hazmat_qplanner.driving.pilot import Pilot
+from hazmat_qplanner.driving.plan import Plan
 from hazmat_qplanner.driving.senses import Senses
 from hazmat_qplanner.driving.shaper import Shaper, Velocity
 from hazmat_qplanner.driving.speeds import ramp
-from hazmat_qplanner.driving.track import checked_points
 from hazmat_qplanner.driving.view import View
 from hazmat_qplanner.errors import HazmatError
 from hazmat_qplanner.geometry import Floats, Pose, wrap
 from hazmat_qplanner.maps.grid import GridMap
 
 TIME_JUMP = 2.0  # s between two steps that count as a jump
-EMERGENCY = 'the emergency stop is engaged'
-_STALL = 8.0  # s of driving at top speed that may leave the pose unchanged
+STALL = 8.0  # s of commands at top speed that may leave the pose unchanged
+_MOVED, _TURNED = 0.05, 0.2  # m and rad that count as a change of pose
 
 
 class Follower:
-    """Feed ``senses``, and call `step` at ``control_rate``.
+    """Feed ``senses``, and call `step` at ``control_rate`` while `busy`.
 
     ``state`` is idle, waiting, following, blocked, arrived, stopped or failed, and ``reason`` says
     why. Set ``hold`` to an error to keep the base still for that cause, and to None to let it go.
@@ -36,59 +33,50 @@ class Follower:
         self.speed_mask: GridMap | None = None
         self.hold: HazmatError | None = None
         self.emergency = False
+        self.plan: Plan | None = None
         self.state, self.reason = 'idle', 'no plan yet'
         self.error: HazmatError | None = None
         self._shaper = Shaper(config)
         self._forecast = Forecast(config, self._shaper)
-        self._plan: Plan | None = None
         self._pilot: Pilot | None = None
+        self._last_pilot: Pilot | None = None
         self._view: View | None = None
         self._ending: tuple[str, str, HazmatError | None] | None = None
         self._last_step: float | None = None
-        self._held_for = self._effort = 0.0
-        self._anchor = Pose()
-
-    @property
-    def has_plan(self) -> bool:
-        """Whether there is a plan that has neither ended nor been dropped."""
-        return self._plan is not None
+        self._anchor, self._held_for, self._effort = Pose(), 0.0, 0.0
 
     @property
     def busy(self) -> bool:
         """Whether there is a plan, or the base is still coming to rest."""
-        return self._plan is not None or self._ending is not None
+        return self.plan is not None or self._ending is not None
 
     @property
     def remaining(self) -> float:
         """The distance still to drive, m."""
-        under_way = abs(self._forecast.line[-1] - self._forecast.line[0])
-        return self._pilot.remaining + float(under_way) if self._pilot else 0.0
+        if self._pilot is None:
+            return self.plan.length if self.plan else 0.0
+        return self._pilot.track.remaining + self._forecast.under_way
 
     def follow(self, path: Floats, docking: bool = False) -> None:
-        """Drive along (n, 3) poses x, y, yaw. A last yaw of NaN leaves the final heading open.
-
-        A docking move is slow and straight, and in reverse if its poses face against the travel.
-        """
-        if self.emergency:
-            return
-        if not len(path):
+        """Drive along (n, 3) poses x, y, yaw, as a `Plan`. An empty path is a `stop`."""
+        if self.emergency or not len(path):
             self.stop('the plan is empty')
             return
         try:
-            plan = _docking_plan(path) if docking else Plan(checked_points(path), path[-1, 2])
-        except HazmatError as error:
+            plan = Plan.of(path, docking)
+        except InvalidPathError as error:
             self.fail(error)
             return
         if not self.busy:
             self._last_step = None
-        if self._plan is None:
+        if self.plan is None:
             self._held_for = self._effort = 0.0
             self._set('following', 'taking up the plan')
-        self._plan, self._ending = plan, None
+        self.plan, self._ending = plan, None
 
     def stop(self, reason: str) -> None:
         """Drop the plan, if there is one, and slow down along it."""
-        if self._plan is not None:
+        if self.plan is not None:
             self._end('stopped', reason)
 
     def fail(self, error: HazmatError) -> None:
@@ -99,8 +87,7 @@ class Follower:
     def halt(self, reason: str) -> None:
         """Drop the plan and command zero from now on, at the price of slosh."""
         self._shaper.cut()
-        self._plan = self._pilot = self._ending = None
-        self._set('stopped', reason)
+        self._end('stopped', reason)
 
     def pause(self, reason: str) -> None:
         """Note that the base was stopped between two steps. The plan goes on from rest."""
@@ -111,88 +98,64 @@ class Follower:
         """Halt and refuse plans, or accept plans again."""
         if engaged != self.emergency:
             self.emergency = engaged
-            self.halt(EMERGENCY if engaged else 'the emergency stop is released: send a new plan')
+            self.halt(f'the emergency stop is {"engaged" if engaged else "released"}')
 
     def step(self, now: float) -> Velocity:
         """The command for the time ``now``, in seconds."""
         tick = 1 / self.config.control_rate
-        elapsed = tick if self._last_step is None else now - self._last_step
-        self._last_step = now
-        if not 0 <= elapsed <= TIME_JUMP:
-            self.stop(f'time jumped by {elapsed:+.1f} s')
-            self.senses.forget()
+        elapsed = self._elapsed(now, tick)
+        if (jump := self.senses.take_jump()) and self._pilot is not None:
             self._pilot = self._view = None
-            elapsed = tick
-        if jump := self.senses.take_jump():
-            if self._pilot is not None and self._plan is not None:
-                self.fail(jump)
-            self._pilot = self._view = None
-        self._shaper.advance(elapsed)
+            self.fail(jump)
         if not self.busy:
             return Velocity()
-
+        self._shaper.advance(elapsed)
         stale = self._observe(now, elapsed)
-        problem = self.hold or stale
-        wanted = self._steer(problem is not None, tick)
-        if self._collision_ahead():
+        problem, wanted = self.hold or stale, Velocity()
+        planned = self._pilot is not None and self._pilot.between_legs
+        if self._view and self._view.would_crash(self._forecast.stopping_line(), planned):
             self._shaper.cut()
-            wanted, problem = Velocity(), BlockedError('stopped abruptly for an obstacle')
+            problem = BlockedError('stopped abruptly for an obstacle')
+        elif self._view and self._pilot:
+            halt = problem is not None or self.plan is None
+            wanted = self._pilot.steer(self._view, self.speed_mask, halt, tick)
         command = self._shaper.shape(self._within_limits(wanted, min(elapsed, 2 * tick)))
         self._judge(problem, elapsed)
         return command
 
+    def _elapsed(self, now: float, tick: float) -> float:
+        """The time since the last step. After a jump in time, every reading is void."""
+        elapsed = tick if self._last_step is None else now - self._last_step
+        self._last_step = now
+        if 0 <= elapsed <= TIME_JUMP:
+            return elapsed
+        self.stop(f'time jumped by {elapsed:+.1f} s')
+        self.senses.forget()
+        self._pilot = self._view = None
+        return tick
+
     def _observe(self, now: float, elapsed: float) -> HazmatError | None:
-        """Update the forecast and the view. Returns what is wrong with the inputs."""
+        """Update the forecast, the view and the pilot. Returns what is wrong with the inputs."""
         self._forecast.advance(elapsed)
         if problem := self.senses.pose_problem(now):
             return problem
         starting = self._pilot is None
         stamp, pose = self.senses.locate(math.inf if starting else elapsed)
-        if self._shaper.settled and (starting or self.state == 'blocked'):
-            self._forecast.reset(pose)
+        if starting or (self._shaper.settled and self.state == 'blocked'):
+            self._forecast.reset(pose, max(now - stamp, 0.0))
         else:
             self._forecast.correct(pose, max(now - stamp, 0.0), elapsed)
         self._view = self.senses.view()
         self._watch_progress(pose, elapsed)
         if problem := self.senses.scan_problem(now):
             return problem
-        if self._plan is not None and (self._pilot is None or self._pilot.plan is not self._plan):
-            self._take_up(self._plan)
+        if self.plan is not None and (self._pilot is None or self._pilot.plan is not self.plan):
+            try:
+                self._pilot = Pilot(self.plan, self.config, self._forecast, self._last_pilot)
+                self._last_pilot = self._pilot
+            except InvalidPathError as error:
+                self.fail(error)
         return None
-
-    def _take_up(self, plan: Plan) -> None:
-        previous = self._pilot
-        try:
-            self._pilot = Pilot(plan, self.config, self._shaper, self._forecast)
-        except InvalidPathError as error:
-            self.fail(error)
-            return
-        # A replan to the goal that has just been reached must not undo the arrival.
-        if previous and previous.at_goal and not plan.docking:
-            same_goal = abs(plan.points[-1] - previous.plan.points[-1]) < 0.01
-            if same_goal and self._pilot.remaining < 0.2:
-                self._pilot.skip_to_goal()
-
-    def _steer(self, held: bool, tick: float) -> Velocity:
-        if self._pilot is None or self._view is None:
-            return Velocity()
-        return self._pilot.steer(self._view, self.speed_mask, held or self._plan is None, tick)
-
-    def _collision_ahead(self) -> bool:
-        """Whether even the quickest shaped stop would run into something squarely."""
-        line, speed = self._forecast.line, self._shaper.demand.speed
-        travel = line[-1] - line[0]
-        if self._view is None or abs(travel) < 0.01:
-            return False
-        forward = cmath.rect(math.copysign(1, speed), self._forecast.rest.yaw)
-        direction = forward if speed else travel / abs(travel)
-        braking = speed**2 / (2 * self.config.max_accel)
-        stop = np.append(line, line[-1] + direction * braking * np.array([0.25, 0.5, 0.75, 1.0]))
-        beyond = np.append(stop, stop[-1] + direction * np.array([0.04, 0.08]))
-        return (
-            self._view.first_contact(stop, line[0]) is not None
-            and self._view.first_contact(beyond, line[0], depth=0.03) is not None
-        )
 
     def _within_limits(self, wanted: Velocity, elapsed: float) -> Velocity:
         config, (speed, turn_rate) = self.config, self._shaper.demand
@@ -203,40 +166,37 @@ class Follower:
         )
 
     def _watch_progress(self, pose: Pose, elapsed: float) -> None:
-        speed, turn_rate = self._shaper.demand
-        config = self.config
+        config, (speed, turn_rate) = self.config, self._shaper.demand
         self._effort += elapsed * max(
             abs(speed) / config.max_speed, abs(turn_rate) / config.max_turn_rate
         )
-        if pose.distance(self._anchor) > 0.05 or abs(wrap(pose.yaw - self._anchor.yaw)) > 0.2:
-            self._anchor, self._effort, self._held_for = pose, 0.0, 0.0
-        if self._effort > _STALL and self._plan is not None:
+        if pose.distance(self._anchor) > _MOVED or abs(wrap(pose.yaw - self._anchor.yaw)) > _TURNED:
+            self._anchor, self._held_for, self._effort = pose, 0.0, 0.0
+        if self._effort > STALL and self.plan is not None:
             self.fail(NoProgressError('the base does not move: check cmd_vel, motors and wheels'))
 
     def _judge(self, problem: HazmatError | None, elapsed: float) -> None:
         """Set the state."""
         pilot = self._pilot
-        if self._ending is not None:
-            if self._shaper.settled:
-                self._set(*self._ending)
-                self._ending = self._pilot = self._view = None
-            return
         if problem is None and pilot and pilot.obstacle:
             problem = BlockedError(pilot.obstacle)
-        if problem is not None:
+        if self.plan is None:
+            if self._ending is not None:
+                self._end(*self._ending)
+        elif problem is not None:
             self._set('blocked' if pilot else 'waiting', str(problem))
             self._held_for += elapsed
             if self._held_for > self.config.patience:
                 self.fail(type(problem)(f'gave up after {self.config.patience:g} s: {problem}'))
         elif pilot and pilot.finished and self._shaper.settled:
-            self._plan = self._pilot = self._view = None
-            miss = abs(self._forecast.line[0] - pilot.plan.points[-1])
-            self._set('arrived', f'at the goal, within {100 * miss:.1f} cm')
-        elif pilot:
-            self._set('following', 'docking' if pilot.plan.docking else 'on the way')
+            miss = abs(self._forecast.line[0] - self.plan.points[-1])
+            self._end('arrived', f'{100 * miss:.1f} cm from the goal')
+        else:
+            self._set('following', 'docking' if self.plan.docking else 'on the way')
 
     def _end(self, state: str, reason: str, error: HazmatError | None = None) -> None:
-        self._plan = None
+        """Drop the plan, and take that state once the base is at rest."""
+        self.plan = None
         if self._shaper.settled:
             self._ending = self._pilot = self._view = None
             self._set(state, reason, error)
@@ -246,12 +206,3 @@ class Follower:
 
     def _set(self, state: str, reason: str, error: HazmatError | None = None) -> None:
         self.state, self.reason, self.error = state, reason, error
-
-
-def _docking_plan(path: Floats) -> Plan:
-    points, yaw = checked_points(path), path[-1, 2]
-    travel = points[-1] - points[0]
-    if (abs(((points - points[0]) * travel.conjugate()).imag) > 0.02 * abs(travel)).any():
-        raise InvalidPathError('a docking move must be straight')
-    reverse = bool((travel * np.exp(-1j * yaw)).real < 0)
-    return Plan(points[[0, -1]], yaw, docking=True, reverse=reverse)

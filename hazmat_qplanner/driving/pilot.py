@@ -1,210 +1,187 @@
-"""Steering the rest pose along one path: turn on the spot, drive a leg, and so on to the goal."""
+"""Steering the rest pose along one plan: turn on the spot, drive a leg, and so on to the goal."""
 
 import math
-from collections import deque
-from dataclasses import dataclass
 
 import numpy as np
 
 from hazmat_qplanner.driving.config import FollowerConfig
 from hazmat_qplanner.driving.errors import InvalidPathError
 from hazmat_qplanner.driving.forecast import Forecast
-from hazmat_qplanner.driving.shaper import Shaper, Velocity
-from hazmat_qplanner.driving.speeds import approach, speed_limits
-from hazmat_qplanner.driving.track import Leg, from_nearest, split_into_legs
+from hazmat_qplanner.driving.plan import Plan
+from hazmat_qplanner.driving.shaper import Velocity
+from hazmat_qplanner.driving.speeds import Pace, approach
+from hazmat_qplanner.driving.track import Leg, Track, from_nearest
 from hazmat_qplanner.driving.view import Points, View
-from hazmat_qplanner.geometry import Floats, wrap
+from hazmat_qplanner.geometry import wrap
 from hazmat_qplanner.maps.grid import GridMap
 
-MAX_JOIN = 1.0  # m from the robot to a path that it will still join
-_OFF_AT_REST, _OFF_MOVING = 0.06, 0.15  # m beside the path that steering alone makes up
-_MISALIGNED = 0.7  # rad of heading error at which the robot stops to turn
+MAX_JOIN, MAX_DOCK_JOIN = 1.0, 0.15  # m from the robot to a path that it will still join
+
+_OFF_AT_REST, _OFF_MOVING = 0.06, 0.15  # m from the path that steering alone makes up
+_GOAL_MISS = 0.03  # m by which a leg may end beside its end, or before it in front of a wall
+_NO_WAY = 0.015  # m that are not worth driving
+_ALIGNED, _MISALIGNED = 0.12, 0.7  # rad of heading error at which driving starts and stops
+_FACING, _STILL_FACING = 0.01, 0.04  # rad at which the last turn ends, and starts again
 _HEADING_GAIN = 3.5  # 1/s
 _OVERLAP = 0.25  # s by which the end of a drive and a turn on the spot may overlap
-_SAFE_SHAPER = 0.6  # s of a shaper's duration by which they may overlap besides
-_SHORT_STOP = 0.03  # m by which a leg may end early in front of a wall
-_DOCK_BRAKING = 0.08  # m/s^2: gentle, so that an error in base_lag has the time to show
-
-
-@dataclass(frozen=True)
-class Plan:
-    """Points x + iy to drive along, and the yaw to end with, NaN for any."""
-
-    points: Points
-    yaw: float
-    docking: bool = False
-    reverse: bool = False
+_SHAPER_OVERLAP = 1.0  # s by which the shaper may make them overlap besides
 
 
 class Pilot:
-    """Gives the velocity that the rest pose should have. ``obstacle`` says what holds it up."""
+    """Gives the velocity that the rest pose should have. ``obstacle`` says what holds it up.
+
+    ``previous`` is the pilot of the plan before, if there was one.
+    """
 
     def __init__(
-        self, plan: Plan, config: FollowerConfig, shaper: Shaper, forecast: Forecast
+        self,
+        plan: Plan,
+        config: FollowerConfig,
+        forecast: Forecast,
+        previous: 'Pilot | None',
     ) -> None:
         self.plan = plan
         self.obstacle = ''
-        self._config, self._shaper, self._forecast = config, shaper, forecast
+        self._config, self._forecast, self._shaper = config, forecast, forecast.shaper
         self._sign = -1 if plan.reverse else 1
-        self._top_speed = min(config.max_speed, config.dock_speed if plan.docking else math.inf)
-        self._settling = max(self._top_speed, 0.08)  # m in which a sideways error falls by 1/e
-        self._limits: tuple[Leg, GridMap | None, Floats] | None = None
-        self._index, self._pause, self._facing = 0, 0.0, False
-        points = from_nearest(plan.points, forecast.line[0])
-        if (gap := abs(points[0] - forecast.line[0])) > MAX_JOIN:
-            raise InvalidPathError(
-                f'the path is {gap:.2f} m from the robot; it must pass within {MAX_JOIN:g} m'
-            )
-        self._take(points)
-        if not self._legs and abs(points[-1] - self._position) > _SHORT_STOP:
-            self._take(np.array([self._position, points[-1]]))
-        self._driving = shaper.demand.speed * self._sign > _OVERLAP * config.max_accel
-
-    @property
-    def at_goal(self) -> bool:
-        """Whether only the last turn is left. This never becomes false again."""
-        return not self._legs
+        self._pause, self._facing = 0.0, False
+        # The way by which the robot came into a dock has been shown to be free.
+        self._known_way = previous is not None and plan.undoes(previous.plan)
+        self._take(self._way_to_go(previous))
+        self._driving = self._shaper.demand.speed * self._sign > _OVERLAP * self._pace.accel
 
     @property
     def finished(self) -> bool:
-        """Whether the last turn is done too."""
-        return self.at_goal and self._facing
+        """Whether all legs and the last turn are done."""
+        return self.track.leg is None and self._facing
 
     @property
-    def remaining(self) -> float:
-        """The distance still to drive, m."""
-        done = self._index * self._legs[0].spacing if self._legs else 0.0
-        return sum(leg.length for leg in self._legs) - done
+    def between_legs(self) -> bool:
+        """Whether the robot is braking for the end of a leg, or turning on the spot."""
+        leg = self.track.leg
+        return not (self._driving and leg and leg.to_end > self._pace.braking_distance + _GOAL_MISS)
 
     def steer(self, view: View, mask: GridMap | None, halt: bool, tick: float) -> Velocity:
         """The wanted velocity. With ``halt`` the robot slows down along the path."""
         self._pause -= tick
-        if self._pause > 0:
-            return Velocity()
-        if not self._legs:
-            return Velocity() if halt else self._face_goal(tick)
-        config, leg, speed = self._config, self._legs[0], abs(self._shaper.demand.speed)
-        self._index, local = leg.project(self._position, self._index)
-        to_end = leg.length - self._index * leg.spacing - local.real
-        sidestep = 0.0 if self.plan.docking else self._sidestep(view)
-        aside = local.imag - sidestep
-        astray = math.hypot(aside, max(abs(local.real) - leg.spacing, 0.0))
-        if speed == 0 and astray > _OFF_AT_REST and not (halt or self.plan.docking):
-            self._rejoin(view, astray)
-            return Velocity()
-
-        room, to_end = self._room(view, sidestep, aside, to_end)
-        braking = min(config.max_accel, _DOCK_BRAKING if self.plan.docking else math.inf)
-        slow = speed <= _OVERLAP * config.max_accel
-        lead = 0.0 if self.plan.docking else speed**2 / (2 * config.max_accel)
-        if slow and to_end <= lead + 0.002 and abs(aside) <= _OFF_MOVING:
-            self._legs.popleft()
-            self._index = 0
+        leg, speed = self.track.leg, abs(self._shaper.demand.speed)
+        if leg is None:
+            return self._on_the_spot(self._goal_error(), halt, tick)
+        leg.follow(self._position)
+        sidestep = 0.0 if self.plan.docking else self._sidestep(leg, view)
+        aside = leg.offset.imag - sidestep
+        room, to_end = self._room(leg, view, sidestep)
+        at_end = to_end <= self._pace.handover(speed, _OVERLAP)
+        astray = math.hypot(aside, max(abs(leg.offset.real) - leg.spacing / 2, 0.0))
+        if self.plan.docking:
+            astray = 0.0
+        if at_end and astray <= (_OFF_AT_REST if len(self.track.beyond) else _GOAL_MISS):
+            self.track.advance()
             self._switch(driving=False)
             return self.steer(view, mask, halt, tick)
+        if speed == 0 and not halt and (at_end or astray > _OFF_AT_REST):
+            self._rejoin(leg, view, astray)
+            return Velocity()
 
-        heading = leg.headings[self._index] + leg.curvatures[self._index] * local.real
-        heading += math.pi * self.plan.reverse - math.atan(aside / self._settling)
-        error = wrap(heading - self._forecast.rest.yaw)
-        if abs(error) > _MISALIGNED or (astray > _OFF_MOVING and not self.plan.docking):
+        heading = leg.heading() - math.atan(aside / self._pace.settling)
+        error = wrap(heading + math.pi * self.plan.reverse - self._forecast.rest.yaw)
+        if abs(error) > _MISALIGNED or astray > _OFF_MOVING:
             self._driving = False
-        elif not self._driving and abs(error) <= self._turn_lead():
+        elif not self._driving and abs(error) <= _ALIGNED:
             self._switch(driving=True)
         if not self._driving:
-            self.obstacle = ''
-            return Velocity(0.0, self._turn(error, tick) if slow and not halt else 0.0)
-
-        wanted = min(
-            0.0 if halt or self._pause > 0 else self._top_speed,
-            self._limit(leg, mask),
-            approach(to_end, braking, tick),
-            approach(room, config.max_accel, tick),
-        )
+            return self._on_the_spot(error, halt, tick)
+        held = halt or self._pause > 0
+        wanted = 0.0 if held else self._pace.speed(leg, mask, min(room, to_end), tick)
         if wanted == speed == 0:
             return Velocity()
-        ahead = min(self._index + round(speed * tick / leg.spacing), len(leg.points) - 1)
-        curve = speed * (leg.curvatures[ahead] - self._sign * self._forecast.veer)
-        gentle = abs(self._turn(error, tick))
-        feedback = math.copysign(min(_HEADING_GAIN * abs(error), gentle), error)
-        return Velocity(self._sign * wanted, float(curve + feedback))
-
-    def skip_to_goal(self) -> None:
-        """Leave only the last turn."""
-        self._legs.clear()
+        bend = (leg.heading(speed * tick) - leg.heading()) / tick
+        feedback = min(_HEADING_GAIN * abs(error), abs(self._turn(error, tick)))
+        turn_rate = bend - self._sign * speed * self._forecast.veer + math.copysign(feedback, error)
+        return Velocity(self._sign * wanted, turn_rate)
 
     @property
     def _position(self) -> complex:
         return complex(*self._forecast.rest[:2])
 
+    def _way_to_go(self, previous: 'Pilot | None') -> Points:
+        plan, robot = self.plan, self._forecast.line[0]
+        points = from_nearest(plan.points, robot)
+        limit = MAX_DOCK_JOIN if plan.docking else MAX_JOIN
+        if (gap := abs(points[0] - robot)) > limit:
+            raise InvalidPathError(
+                f'the path is {gap:.2f} m from the robot; it must pass within {limit:g} m'
+            )
+        if plan.docking:
+            return points
+        # A new plan to the same goal must not undo the arrival during the last turn.
+        again = previous is not None and previous._has_reached(points[-1])
+        if abs(points - self._position).max() <= (_OFF_MOVING if again else _NO_WAY):
+            return points[-1:]
+        has_length = abs(points - points[0]).max() > _NO_WAY
+        return points if has_length else np.array([self._position, points[-1]])
+
+    def _has_reached(self, goal: complex) -> bool:
+        turning = self.track.leg is None and not self._shaper.settled
+        return turning and abs(goal - self.plan.points[-1]) < _NO_WAY
+
     def _take(self, points: Points) -> None:
-        self._legs = deque(split_into_legs(points))
-        self._index = 0
+        self.track = Track(points)
+        self._pace = Pace(self._config, self._shaper, self.track.mean_leg, self.plan.docking)
 
     def _switch(self, driving: bool) -> None:
+        """Between driving and turning on the spot, which a long shaper would blend into an arc."""
         self._driving = driving
-        if self._shaper.duration > _SAFE_SHAPER and not self._shaper.settled:
-            self._pause = self._shaper.duration - _SAFE_SHAPER
+        if not self._shaper.settled:
+            self._pause = self._shaper.duration - _SHAPER_OVERLAP
 
     def _turn(self, error: float, tick: float) -> float:
-        rate = approach(abs(error), self._config.max_turn_accel, tick)
-        return math.copysign(min(rate, self._config.max_turn_rate), error)
+        return math.copysign(approach(abs(error), self._config.max_turn_accel, tick), error)
 
-    def _turn_lead(self) -> float:
-        """The heading error at which a turn on the spot hands over to driving."""
-        return min(0.15, self._config.max_turn_accel * _OVERLAP**2 / 2 + 0.03)
-
-    def _face_goal(self, tick: float) -> Velocity:
-        error = 0.0 if math.isnan(self.plan.yaw) else wrap(self.plan.yaw - self._forecast.rest.yaw)
+    def _on_the_spot(self, error: float, halt: bool, tick: float) -> Velocity:
         self.obstacle = ''
-        self._facing = abs(error) < (0.04 if self._facing else 0.01)
-        return Velocity(0.0, 0.0 if self._facing else self._turn(error, tick))
+        speed = self._shaper.demand.speed
+        if halt or self._pause > 0 or abs(speed) > _OVERLAP * self._pace.accel:
+            return Velocity(0.0 if halt else self._pace.braked(speed, tick))
+        return Velocity(self._pace.braked(speed, tick), self._turn(error, tick))
 
-    def _limit(self, leg: Leg, mask: GridMap | None) -> float:
-        if self._limits is None or self._limits[0] is not leg or self._limits[1] is not mask:
-            self._limits = leg, mask, speed_limits(leg, self._config, self._shaper, mask)
-        return float(self._limits[2][self._index : self._index + 2].min())
+    def _goal_error(self) -> float:
+        error = 0.0 if math.isnan(self.plan.yaw) else wrap(self.plan.yaw - self._forecast.rest.yaw)
+        self._facing = abs(error) < (_STILL_FACING if self._facing else _FACING)
+        return 0.0 if self._facing else error
 
-    def _sidestep(self, view: View) -> float:
-        leg = self._legs[0]
-        behind = round(abs(self._position - self._forecast.line[0]) / leg.spacing)
-        ahead = round(2.5 * self._settling / leg.spacing)
-        window = slice(max(self._index - behind, 0), self._index + ahead)
+    def _sidestep(self, leg: Leg, view: View) -> float:
+        window = leg.around(abs(self._position - self._forecast.line[0]), 2.5 * self._pace.settling)
         return view.sidestep(leg.points[window], leg.directions[window])
 
-    def _room(
-        self, view: View, sidestep: float, aside: float, to_end: float
-    ) -> tuple[float, float]:
+    def _room(self, leg: Leg, view: View, sidestep: float) -> tuple[float, float]:
         """How far the scan lets the rest pose go, and how far it is to the leg's reachable end."""
-        config, leg = self._config, self._legs[0]
-        sight = self._top_speed**2 / config.max_accel + config.stop_gap + 0.1
-        window = slice(self._index, self._index + math.ceil(sight / leg.spacing) + 1)
+        stop_gap, to_end = self._config.stop_gap, leg.to_end
+        window = leg.around(0.0, self._pace.braking_distance + stop_gap + 0.1)
         directions = leg.directions[window]
         along = leg.spacing * np.arange(len(directions))
-        offsets = sidestep + aside * np.exp(-along / self._settling)
-        line = leg.points[window] + 1j * directions * offsets
-        at_index = leg.length - self._index * leg.spacing - to_end
+        left = sidestep + (leg.offset.imag - sidestep) * np.exp(-along / self._pace.settling)
+        line = leg.points[window] + 1j * directions * left
+        along -= leg.offset.real
         room, cause = math.inf, ''
-        if (unseen := view.first_unseen(line, directions)) is not None:
-            room, cause = along[unseen] - leg.spacing - at_index, 'the scan does not cover the way'
+        if not self._known_way and (unseen := view.first_unseen(line, directions)) is not None:
+            room, cause = along[unseen] - leg.spacing, 'the scan does not cover the way'
         if (contact := view.first_contact(line, self._forecast.line[0])) is not None:
-            free = along[contact] - at_index
-            if to_end - free <= _SHORT_STOP and not self.plan.docking:
-                to_end = free - leg.spacing / 2
-            elif free - config.stop_gap < room:
-                room, cause = free - config.stop_gap, 'an obstacle is in the way'
+            if to_end - along[contact] <= _GOAL_MISS and not self.plan.docking:
+                to_end = along[contact] - leg.spacing / 2
+            elif along[contact] - stop_gap < room:
+                room, cause = along[contact] - stop_gap, 'an obstacle is in the way'
         # Once halted, the robot waits for more room than a noisy scan can feign.
         halted = room < (0.05 if self.obstacle else 0.005)
         self.obstacle = cause if halted else ''
-        return (0.0 if halted else float(room)), float(to_end)
+        return 0.0 if halted else float(room), float(to_end)
 
-    def _rejoin(self, view: View, astray: float) -> None:
-        """Lead back to the path: at a slant if the scan shows that to be clear."""
-        leg, *later = self._legs
+    def _rejoin(self, leg: Leg, view: View, astray: float) -> None:
+        """Lead back to the path: at a slant where the scan shows that to be clear."""
         for slant in (3.0, 1.0, 0.0):
-            index = min(self._index + round(slant * astray / leg.spacing), len(leg.points) - 1)
+            index = min(leg.index + round(slant * astray / leg.spacing), len(leg.points) - 1)
             way = np.linspace(self._position, leg.points[index], 30, dtype=np.complex128)
             if view.clearance(way[5:]).min() >= self._config.keep_away:
                 break
-        rest = [way[:1], leg.points[index:], *(leg.given for leg in later)]
-        self._take(np.concatenate(rest))
+        self._take(np.concatenate([way[:1], leg.points[index:], self.track.beyond]))
         self._driving = False

@@ -51,7 +51,7 @@ class Senses:
 
     def scan(self, stamp: float, scan: Scan) -> None:
         """A sweep of the lidar."""
-        self._scan = stamp, scan
+        self._scan = stamp, scan.without_robot(self._config.robot_radius)
 
     def take_jump(self) -> PoseJumpError | None:
         """The jump of the pose since the last call, if there was one."""
@@ -68,7 +68,7 @@ class Senses:
         """Why the scan cannot be used, if it cannot."""
         stale = self._age('scan', self._scan[0] if self._scan else None, now)
         if not stale and self._scan and self._scan[1].blind:
-            return StaleInputError('the scan is blind: none of its beams is valid')
+            return StaleInputError('the scan is blind: no beam reaches past the robot')
         return stale
 
     def locate(self, slew_time: float) -> tuple[float, Pose]:

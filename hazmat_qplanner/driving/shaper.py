@@ -8,6 +8,7 @@ import numpy as np
 
 from hazmat_qplanner.driving.config import FollowerConfig
 
+_DETUNING = 0.06  # turn rate over slosh frequency, above which a third stage is needed
 _SLICES = 6  # arcs that describe the motion still to come
 
 
@@ -41,17 +42,22 @@ class Shaper:
 
     A stage averages its input with that of half a slosh period ago, so that the two waves cancel.
     Two stages make the ZVD shaper, which also copes with a wrong frequency. They run one after the
-    other because that squares the error of interpolating between ticks as well. The output is an
-    average of inputs, and so keeps every limit on speed and acceleration that they keep.
+    other because that squares the error of interpolating between ticks as well. The liquid does
+    not turn with the robot, so a turn shifts its frequency: a slow liquid gets a third stage.
+
+    The output is an average of inputs, and so keeps every limit that they keep.
     """
 
     def __init__(self, config: FollowerConfig) -> None:
-        self._half_period = math.pi / config.slosh_frequency if config.shaping else 0.0
-        self.duration = 2 * self._half_period
-        # The shaper's three impulses, each spread by the base's own lag.
+        self._half_period = math.pi / config.slosh_frequency
+        detuned = config.max_turn_rate > _DETUNING * config.slosh_frequency
+        self._count = count = (3 if detuned else 2) if config.shaping else 0
+        self.duration = count * self._half_period
+        # The shaper's impulses, each spread by the base's own lag.
+        impulses = [math.comb(count, k) / 2**count for k in range(count + 1)]
         lags = config.base_lag * np.array([0.5, 1.0, 1.5])
-        self._delays = np.add.outer(self._half_period * np.arange(3), lags).ravel()
-        self._weights = np.outer([0.25, 0.5, 0.25], np.full(3, 1 / 3)).ravel()
+        self._delays = np.add.outer(self._half_period * np.arange(count + 1), lags).ravel()
+        self._weights = np.outer(impulses, np.full(3, 1 / 3)).ravel()
         self._horizon = float(self._delays.max())
         self.spread = math.sqrt(np.cov(self._delays, aweights=self._weights, ddof=0))
         self._memory = self._horizon + config.input_timeout
@@ -62,7 +68,7 @@ class Shaper:
         self.demand = Velocity()
         self._output = Velocity()
         self._time, self._quiet, self._total = 0.0, math.inf, 0j
-        self._stages = [_Signal(self._half_period) for _ in range(2)]
+        self._stages = [_Signal(self._half_period) for _ in range(self._count)]
         self._travel = _Signal(self._memory)
 
     @property

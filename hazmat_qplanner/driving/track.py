@@ -1,17 +1,15 @@
 """From anyone's dense path to smooth legs, which meet at the corners too sharp to round."""
 
 import math
+from collections import deque
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-from hazmat_qplanner.driving.errors import InvalidPathError
 from hazmat_qplanner.driving.view import Points
 from hazmat_qplanner.geometry import Floats
 
-MAX_POSES = 200_000
-MAX_LENGTH = 10_000.0  # m
 SPACING = 0.02  # m between the samples of a leg, at most
 
 _SHARP = math.radians(50)  # the largest corner that `_ROUNDING` cuts by less than 2 cm
@@ -20,24 +18,6 @@ _SHORTEST_LEG = 0.04  # m
 _ROUNDING = 0.055  # m, width of the Gaussian that rounds corners
 _IRONING = 0.12  # m, width of the one that irons wiggles out
 _IRONED_GAP = 0.012  # m by which ironing may move the rounded path
-
-
-def check_pose_count(count: int) -> None:
-    """Refuse a path past the limit, before any time is spent on it."""
-    if count > MAX_POSES:
-        raise InvalidPathError(f'the path has {count:,} poses; the limit is {MAX_POSES:,}')
-
-
-def checked_points(path: Floats) -> Points:
-    """The positions of (n, 3) poses, which must be finite and within the limits."""
-    check_pose_count(len(path))
-    finite = (abs(path[:, :2]) < 1e9).all(axis=1) & ~np.isinf(path[:, 2])
-    if not finite.all():
-        raise InvalidPathError(f'pose {finite.argmin()} of the path holds a NaN or an infinity')
-    points = path[:, 0] + 1j * path[:, 1]
-    if (length := distances_along(points)[-1]) > MAX_LENGTH:
-        raise InvalidPathError(f'the path is {length:,.0f} m long; the limit is {MAX_LENGTH:,.0f}')
-    return points
 
 
 def distances_along(points: Points) -> Floats:
@@ -61,45 +41,94 @@ def from_nearest(points: Points, robot: complex) -> Points:
 
 
 class Leg:
-    """A smooth stretch that is driven without a stop, in samples ``spacing`` metres apart."""
+    """A smooth stretch that is driven without a stop, and the robot's place on it.
 
-    def __init__(self, given: Points) -> None:
-        self.given = given
-        self.points, self.length = _resampled(_smoothed(_resampled(given)[0]))
+    Its samples are ``spacing`` metres apart. The robot is beside sample ``index``, from where it
+    is seen at ``offset``: ahead + i * left.
+    """
+
+    def __init__(self, polyline: Points) -> None:
+        self.points, self.length = _resampled(_smoothed(_resampled(polyline)[0]))
         self.spacing = self.length / (len(self.points) - 1)
-        self.headings = np.unwrap(np.angle(np.gradient(self.points)))
-        self.directions = np.exp(1j * self.headings)
-        self.curvatures = np.gradient(self.headings, self.spacing)
+        self._headings = np.unwrap(np.angle(np.gradient(self.points)))
+        self.directions = np.exp(1j * self._headings)
+        self.curvatures = np.gradient(self._headings, self.spacing)
+        self.index, self.offset = 0, 0j
 
-    def project(self, point: complex, index: int) -> tuple[int, complex]:
-        """The sample beside ``point``, never one before ``index``, and the point as seen from it.
-
-        Moving forward one sample at a time, this cannot skip to where the path crosses itself.
-        """
+    def follow(self, robot: complex) -> None:
+        """Move on to the robot, a sample at a time: this cannot skip to where a path crosses."""
         while True:
-            local = complex((point - self.points[index]) / self.directions[index])
-            if local.real <= self.spacing / 2 or index == len(self.points) - 1:
-                return index, local
-            index += 1
+            self.offset = complex((robot - self.points[self.index]) / self.directions[self.index])
+            if self.offset.real <= self.spacing / 2 or self.index == len(self.points) - 1:
+                return
+            self.index += 1
+
+    @property
+    def to_end(self) -> float:
+        """The distance from the robot to the end, m: negative past it."""
+        return self.length - self.index * self.spacing - self.offset.real
+
+    def heading(self, ahead: float = 0.0) -> float:
+        """The direction of the leg that many metres ahead of the robot."""
+        place = max(self.index + (self.offset.real + ahead) / self.spacing, 0.0)
+        below = min(int(place), len(self.points) - 2)
+        first, second = self._headings[below : below + 2]
+        return float(first + min(place - below, 1.0) * (second - first))
+
+    def around(self, behind: float, ahead: float) -> slice:
+        """The samples within those distances of the robot."""
+        first = max(self.index - round(behind / self.spacing), 0)
+        return slice(first, self.index + math.ceil(ahead / self.spacing) + 1)
 
 
-def split_into_legs(points: Points) -> list[Leg]:
-    """The legs of a polyline: none if it has no length."""
-    points = points[np.append(True, abs(np.diff(points)) > 1e-6)]
-    along = distances_along(points)
+class Track:
+    """The legs of a polyline. ``leg`` is the current one, or None when all are driven."""
+
+    def __init__(self, points: Points) -> None:
+        points = points[np.append(True, abs(np.diff(points)) > 1e-6)]
+        along = distances_along(points)
+        ends = [0, *_corners(points, along), len(points) - 1] if len(points) > 1 else []
+        self._points, self._along, self._pieces = points, along, deque(pairwise(ends))
+        self.mean_leg = float(along[-1]) / max(len(self._pieces), 1)
+        self.leg: Leg | None = None
+        self._leg_end = len(points) - 1
+        self.advance()
+
+    def advance(self) -> None:
+        """Go on to the next leg."""
+        self.leg = None
+        if self._pieces:
+            start, self._leg_end = self._pieces.popleft()
+            self.leg = Leg(self._points[start : self._leg_end + 1])
+
+    @property
+    def beyond(self) -> Points:
+        """The polyline after the current leg."""
+        return self._points[self._leg_end + 1 :]
+
+    @property
+    def remaining(self) -> float:
+        """The distance from the robot to the end of the last leg, m."""
+        later = float(self._along[-1] - self._along[self._leg_end])
+        return max(self.leg.to_end, 0.0) + later if self.leg else 0.0
+
+
+def _corners(points: Points, along: Floats) -> list[int]:
+    """The points at which the robot stops to turn: the most pointed one of each sharp bend."""
     before = points - np.interp(along - _CHORD, along, points)
     after = np.interp(along + _CHORD, along, points) - points
     turns = abs(np.angle(after * before.conj()))
-    sharp = np.flatnonzero(turns > _SHARP)
-    taken = np.minimum(along, along[-1] - along) < _SHORTEST_LEG
+    # Next to an end there is less to cut off, so a corner there must be sharper.
+    to_an_end = np.minimum(along, along[-1] - along)
+    sharp = np.flatnonzero(turns * np.minimum(to_an_end / (2 * _SHORTEST_LEG), 1) > _SHARP)
+    taken = to_an_end < _SHORTEST_LEG
+    starts, ends = np.searchsorted(along, [along - 0.6 * _CHORD, along + 0.6 * _CHORD])
     corners = []
-    for index in sharp[np.argsort(-(turns * abs(before * after))[sharp], kind='stable')]:
+    for index in sharp[np.argsort(-(turns * abs(before * after))[sharp], kind='stable')].tolist():
         if not taken[index]:
             corners.append(index)
-            start, end = np.searchsorted(along, along[index] + np.array([-0.6, 0.6]) * _CHORD)
-            taken[start:end] = True
-    pieces = [points[a : b + 1] for a, b in pairwise([0, *sorted(corners), len(points) - 1])]
-    return [Leg(piece) for piece in pieces if abs(piece - piece[0]).max() > 0.002]
+            taken[starts[index] : ends[index]] = True
+    return sorted(corners)
 
 
 def _resampled(points: Points) -> tuple[Points, float]:
@@ -110,15 +139,16 @@ def _resampled(points: Points) -> tuple[Points, float]:
 
 
 def _smoothed(points: Points) -> Points:
-    rounded, ironed = _blurred(points, _ROUNDING), _blurred(points, _IRONING)
-    too_far = (abs(ironed - rounded) > _IRONED_GAP).astype(float)
+    """Rounded everywhere, and ironed flat wherever that moves the path only a little more."""
+    rounded, ironed = _blurred(points, _ROUNDING, 'odd'), _blurred(points, _IRONING, 'odd')
+    too_far = abs(ironed - rounded) > _IRONED_GAP
     share = _blurred(_blurred(too_far, _IRONING, 'even') < 0.02, _ROUNDING, 'even')
     return rounded + share * (ironed - rounded)
 
 
-def _blurred(values: ArrayLike, width: float, mirror: str = 'odd') -> NDArray[np.complex128]:
-    """A Gaussian blur. The odd mirror keeps a curve's two ends in place."""
+def _blurred(values: Any, width: float, mirror: Any) -> Any:
+    """A Gaussian blur. The odd mirror keeps the two ends in place."""
     reach = math.ceil(3 * width / SPACING)
     kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) * SPACING / width) ** 2)
-    padded = np.pad(np.asarray(values) * 1.0, reach, 'reflect', reflect_type=mirror)  # type: ignore
+    padded = np.pad(values, reach, 'reflect', reflect_type=mirror)
     return np.convolve(padded, kernel / kernel.sum(), 'valid')

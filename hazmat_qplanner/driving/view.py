@@ -30,8 +30,8 @@ class View:
 
     @classmethod
     def of(cls, scan: Scan, robot_radius: float) -> 'View':
-        """A scan in the base frame, without the robot's own parts and with less noise."""
-        hits = scan.without_robot(robot_radius).hits() @ np.array([1, 1j])
+        """A scan in the base frame, with its noise averaged along each surface."""
+        hits = scan.hits() @ np.array([1, 1j])
         before, after = np.roll(hits, 1), np.roll(hits, -1)
         on_surface = np.maximum(abs(before - hits), abs(after - hits)) < SURFACE_GAP
         hits = np.where(on_surface, (before + hits + after) / 3, hits)
@@ -59,6 +59,18 @@ class View:
         now = abs(self.hits - robot).min(initial=math.inf)
         touching = self.clearance(line) < min(self.radius - _NOISE, now - _NOISE / 2) - depth
         return int(touching.argmax()) if touching.any() else None
+
+    def would_crash(self, line: Points, planned: bool) -> bool:
+        """Whether a stop along ``line`` runs into something squarely, not just brushing it.
+
+        A ``planned`` stop may end right in front of a wall, and gets the benefit of the noise.
+        """
+        travel = line[-1] - line[0]
+        depth = 2 * _NOISE if planned else -2 * _NOISE
+        if abs(travel) < 0.01 or self.first_contact(line, line[0], depth) is None:
+            return False
+        beyond = np.append(line, line[-1] + travel / abs(travel) * np.array([0.03, 0.06]))
+        return self.first_contact(beyond, line[0], 3 * _NOISE) is not None
 
     def first_unseen(self, line: Points, directions: Points) -> int | None:
         """The first point of ``line`` at which the robot's leading edge leaves the sector."""

@@ -27,13 +27,14 @@ from hazmat_qplanner.ros.follower_inputs import (
 )
 from hazmat_qplanner.ros.frames import Frames
 from hazmat_qplanner.ros.node import HazmatNode, run
-from hazmat_qplanner.ros.path_reader import path_header, path_poses
+from hazmat_qplanner.ros.path_reader import SerialisedPath
 from hazmat_qplanner.ros.status import watch_errand
 from hazmat_qplanner.ros.topics import LATCHED, NEWEST
 from hazmat_qplanner.ros.velocity import VelocityOutput
 
 WATCH_PERIOD = 0.25  # s of wall time between checks of the clock and of cmd_vel's readers
 CLOCK_SILENCE = 3.0  # s of wall time for which simulated time may stand still
+EXIT_TIME = 4.0  # s of wall time for the last stop; ros2 launch waits 5
 RESEND_WINDOW = 2.0  # s within which the same path again is a repeat, not a new request
 
 
@@ -68,7 +69,7 @@ class FollowerNode(HazmatNode):
         subscribe_once(self, Bool, 'emergency_stop', self._on_emergency_stop, every_kind)
         subscribe_once(self, Path, 'plan', self._on_plan, [LATCHED, NEWEST])
         self.create_subscription(
-            Path, 'dock_plan', lambda data: self._take(data, docking=True), NEWEST, raw=True
+            Path, 'dock_plan', lambda data: self._on_path(data, docking=True), NEWEST, raw=True
         )
         self.serve('stop', lambda: self._stop('stop was called'))
         watch_errand(self, self._fail)
@@ -79,10 +80,18 @@ class FollowerNode(HazmatNode):
         self._report()
 
     def close(self) -> None:
-        """Leave the base at rest."""
-        self._follower.halt('the node has shut down')
-        self._output.flush()
-        self._report()
+        """Leave the base at rest: by a shaped stop, if the clock still runs."""
+        deadline = time.monotonic() + EXIT_TIME
+        try:
+            while self._follower.busy and self.executor and time.monotonic() < deadline:
+                self._follower.stop('the node is shutting down')
+                self.executor.spin_once(timeout_sec=0.05)
+                if self._clock_silence > WATCH_PERIOD:
+                    break
+        finally:
+            self._follower.halt('the node has shut down')
+            self._output.flush()
+            self._report()
 
     def _on_plan(self, data: bytes, published: int, latched: bool) -> bool:
         if latched and published < self._started:
@@ -93,14 +102,22 @@ class FollowerNode(HazmatNode):
             self.get_logger().info(
                 "Nav2's planner_server publishes on plan: only follow_path is followed", once=True
             )
-        elif not (self._action and self._action.active):
-            self._take(data)
+        else:
+            self._on_path(data, docking=False)
         return True
 
+    def _on_path(self, data: bytes, docking: bool) -> None:
+        """A path on a topic can stop a follow_path goal, but not take its place."""
+        if self._action and self._action.active and SerialisedPath(data).count:
+            self.get_logger().warning('ignoring a plan: a follow_path goal is active', once=True)
+        else:
+            self._take(data, docking)
+
     def _take(self, data: bytes, docking: bool = False) -> None:
-        header = path_header(data)
+        path = SerialisedPath(data)
+        header = path.header
         try:
-            request = _Request(path_poses(data), header, docking, self.now())
+            request = _Request(path.poses(), header, docking, self.now())
         except HazmatError as error:
             self._header = header
             self._fail(error)
@@ -125,7 +142,7 @@ class FollowerNode(HazmatNode):
             return False
         if not np.array_equal(old.poses, new.poses, equal_nan=True):
             return False
-        if self._follower.has_plan or self._awaited:
+        if self._follower.plan or self._awaited:
             return True
         same_stamp = old.header.stamp == new.header.stamp and seconds(new.header.stamp) > 0
         recent = 0 <= new.received - old.received <= RESEND_WINDOW
@@ -174,8 +191,9 @@ class FollowerNode(HazmatNode):
     def _tick(self) -> None:
         self._clock_silence = 0.0
         self._follower.hold = self._inputs.read() or self._output.mismatch
-        self._command = self._follower.step(self.now())
-        self._output.send(self._command)
+        now = self.get_clock().now()
+        self._command = self._follower.step(now.nanoseconds * 1e-9)
+        self._output.send(self._command, now)
         if not self._follower.busy:
             self._timer.cancel()
         self._report()

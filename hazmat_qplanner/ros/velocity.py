@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.duration import Duration
+from rclpy.time import Time
 
 from hazmat_qplanner.driving.shaper import Velocity
 from hazmat_qplanner.errors import SettingError
@@ -31,14 +32,14 @@ class VelocityOutput:
         self._readers = self._zeros_due = 0
         self.mismatch: SettingError | None = None
 
-    def send(self, velocity: Velocity) -> None:
-        """Publish one command."""
+    def send(self, velocity: Velocity, time: Time | None = None) -> None:
+        """Publish one command, stamped with the time for which it is meant: by default now."""
         message = self._kind()
         twist = message.twist if self._stamped else message
         twist.linear.x, twist.angular.z = map(float, velocity)
         if self._stamped:
             message.header.frame_id = self._frame
-            message.header.stamp = self._node.get_clock().now().to_msg()
+            message.header.stamp = (self._node.get_clock().now() if time is None else time).to_msg()
         self._publisher.publish(message)
         self._zeros_due = _ZERO_REPEATS
 

@@ -17,7 +17,9 @@ from hazmat_qplanner.simulation.liquid import DAMPING, Liquid
 _STILL = 0.005  # m/s and rad/s below which the base is at rest
 
 
-def imperfect_drive(follower: Follower, world: GridMap, start: Pose, seed: int) -> Drive:
+def imperfect_drive(
+    follower: Follower, world: GridMap, start: Pose, seed: int | list[int]
+) -> Drive:
     """A drive with 50 to 100 ms of latency, 0.1 s of lag, 3% wheel error, the map pose up to 2 cm
     off, and a liquid that rings up to 10% off the frequency that the follower assumes."""
     random = np.random.default_rng(seed)

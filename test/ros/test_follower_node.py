@@ -184,7 +184,7 @@ def test_undocks_in_reverse(robot, ros):
     [
         ([[0, 0, 0], [math.nan, 0, 0]], 'map', 'pose 1 of the path holds a NaN'),
         ([[0, 0, 0], [1e6, 0, 0]], 'map', 'the limit is 10,000'),
-        (np.zeros((200_001, 3)), 'map', 'the limit is 200,000'),
+        (np.zeros((100_001, 3)), 'map', 'the limit is 100,000'),
         ([[9, 9, 0], [9, 10, 0]], 'map', 'm from the robot'),
         ([[0, 0, 0], [1, 0, 0]], 'elsewhere', "'elsewhere'"),
     ],
@@ -219,7 +219,7 @@ def test_reports_a_base_that_expects_the_other_type(ros):
 
 
 @pytest.mark.parametrize('ending', [signal.SIGINT, signal.SIGTERM])
-def test_sends_zero_when_it_starts_and_when_it_exits(ros, ending):
+def test_sends_zero_when_it_starts_and_slows_to_zero_when_it_exits(ros, ending):
     commands = ros.record(TwistStamped, 'cmd_vel')
     process = ros.spawn('follower_node', pose_source='odom', input_timeout=5.0)
     assert ros.until(lambda: commands)[0].twist == Twist()
@@ -235,3 +235,4 @@ def test_sends_zero_when_it_starts_and_when_it_exits(ros, ending):
     ros.until(lambda: commands[-1].twist.linear.x > 0.2)
     process.send_signal(ending)
     ros.until(lambda: process.poll() == 0 and commands[-1].twist == Twist())
+    assert abs(np.diff([command.twist.linear.x for command in commands])).max() < 0.1
