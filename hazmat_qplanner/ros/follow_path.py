@@ -10,7 +10,7 @@ from hazmat_qplanner.ros.node import HazmatNode
 
 UNKNOWN, INVALID_CONTROLLER = 100, 101
 CONTROLLER_ID = 'FollowPath'
-_CODES = {
+FOLLOW_PATH_CODES = {
     'no_transform': 102,
     'pose_jump': 102,
     'invalid_path': 103,
@@ -54,7 +54,9 @@ class FollowPathServer:
         elif follower.state == 'arrived':
             goal.succeed()
         else:
-            code = _CODES.get(follower.error.code, UNKNOWN) if follower.error else UNKNOWN
+            code = (
+                FOLLOW_PATH_CODES.get(follower.error.code, UNKNOWN) if follower.error else UNKNOWN
+            )
             goal.abort(code, follower.reason)
 
     def _on_goal(self, goal: ActiveGoal) -> None:
@@ -63,7 +65,7 @@ class FollowPathServer:
             code = INVALID_CONTROLLER
             reason = f'unknown controller_id {request.controller_id!r}: use {CONTROLLER_ID!r}'
         elif not request.path.poses:
-            code, reason = _CODES['invalid_path'], 'the path is empty'
+            code, reason = FOLLOW_PATH_CODES['invalid_path'], 'the path is empty'
         else:
             self._take(serialize_message(request.path))
             return

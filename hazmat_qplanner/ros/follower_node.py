@@ -216,7 +216,8 @@ class FollowerNode(HazmatNode):
         elif follower.error:
             self.status.fail(follower.error, stamp)
         else:
-            self.status.report(follower.state, follower.reason, stamp)
+            stopping = follower.busy and follower.plan is None
+            self.status.report(follower.state, follower.reason, stamp, stopping=stopping)
         if self._action and not self._awaited:
             self._action.update(abs(self._command.speed))
 

@@ -13,7 +13,7 @@ from hazmat_qplanner.errors import FrameError, HazmatError
 from hazmat_qplanner.geometry import Floats, Pose
 from hazmat_qplanner.ros.actions import ActiveGoal, GoalServer, nav2_actions
 from hazmat_qplanner.ros.convert import pose_to_msg
-from hazmat_qplanner.ros.follow_path import _CODES
+from hazmat_qplanner.ros.follow_path import FOLLOW_PATH_CODES
 from hazmat_qplanner.ros.node import HazmatNode
 from hazmat_qplanner.ros.planner_queries import NAV2_CODES
 from hazmat_qplanner.settings import Settings, setting
@@ -57,7 +57,7 @@ class NavigateServer:
     @staticmethod
     def abort(goal: ActiveGoal, cause: HazmatError) -> None:
         """End a goal with the planner's or the follower's error code, as Nav2 does."""
-        goal.abort((_CODES | NAV2_CODES).get(cause.code, 0), str(cause))
+        goal.abort((FOLLOW_PATH_CODES | NAV2_CODES).get(cause.code, 0), str(cause))
 
     def feed_back(self, pose: Pose, ahead: Floats, header: Header) -> None:
         """Tell the client where the robot is, and how much of its route is ahead."""

@@ -90,6 +90,7 @@ def test_stop_and_an_empty_plan_slow_down_gently(cruising, plans, ros, how):
         assert ros.call('stop').success
     else:
         plans.publish(Path())
+    ros.until(lambda: cruising.status.values['stopping'] == 'True')
     cruising.run_until('stopped', seconds=2)
     assert abs(cruising.base.speed) < 0.02
     assert_gentle(cruising)
