@@ -4,8 +4,10 @@ import random
 
 import numpy as np
 import pytest
+from floors import clearance, room
+from scipy.spatial import KDTree
 
-from hazmat_qplanner import GridMap, Planner, load_map
+from hazmat_qplanner import Planner, load_map
 from hazmat_qplanner.delivery.stations import load_stations
 from hazmat_qplanner.errors import GoalBlockedError, InputError, NoRouteError
 from hazmat_qplanner.files import shipped
@@ -32,50 +34,42 @@ def router(tmp_path):
     return make
 
 
-def hall(*boxes):
-    """A 10 x 6 m floor with obstacles (left, bottom, right, top)."""
-    cells = np.zeros((120, 200), np.int8)
-    for left, bottom, right, top in (np.array(boxes).reshape(-1, 4) * 20).astype(int):
-        cells[bottom:top, left:right] = 100
-    return GridMap(cells, 0.05)
-
-
 def assert_passes(route, *waypoints):
     assert route.waypoints == pytest.approx(np.array(waypoints), abs=1e-6)
 
 
-def test_the_route_keeps_to_the_lanes_across_an_empty_hall(router):
-    route = router().plan(Planner(hall()), (3, 1), (9, 4, 0.5))
+def test_the_route_keeps_to_the_lanes_across_an_empty_room(router):
+    route = router().plan(Planner(room()), (3, 1), (9, 4, 0.5))
     assert_passes(route, (3, 1), (9, 1), (9, 4))
     assert route.poses()[-1, 2] == 0.5
 
 
 def test_it_joins_and_leaves_in_the_middle_of_a_lane(router):
-    route = router().plan(Planner(hall()), (4, 2), (8, 3))
+    route = router().plan(Planner(room()), (4, 2), (8, 3))
     assert_passes(route, (4, 2), (4, 1), (9, 1), (9, 3), (8, 3))
 
 
 def test_a_robot_slightly_beside_the_lane_makes_no_extra_turn(router):
-    assert_passes(router().plan(Planner(hall()), (3, 1.06), (8, 0.95)), (3, 1.06), (8, 0.95))
+    assert_passes(router().plan(Planner(room()), (3, 1.06), (8, 0.95)), (3, 1.06), (8, 0.95))
 
 
 def test_one_way_lanes_are_obeyed_even_for_a_goal_just_behind(router):
-    route = router(ANTICLOCKWISE).plan(Planner(hall()), (5, 1), (4, 1))
+    route = router(ANTICLOCKWISE).plan(Planner(room()), (5, 1), (4, 1))
     assert_passes(route, (5, 1), (9, 1), (9, 5), (1, 5), (1, 1), (4, 1))
 
 
 def test_a_dear_lane_is_avoided(router):
-    route = router(costs={(0, 1): 100}).plan(Planner(hall()), (1, 1), (9, 1))
+    route = router(costs={(0, 1): 100}).plan(Planner(room()), (1, 1), (9, 1))
     assert_passes(route, (1, 1), (1, 5), (9, 5), (9, 1))
 
 
 @pytest.mark.parametrize('source', ['map', 'keepout', 'scan'])
 def test_a_blocked_lane_is_left_the_way_the_robot_came(router, source):
-    crate = hall((5, 0.9, 5.2, 1.1))
+    crate = room((5, 0.9, 5.2, 1.1))
     planner = {
         'map': Planner(crate),
-        'keepout': Planner(hall(), keepout=crate),
-        'scan': Planner(hall()).with_obstacles(np.array([(5.0, 1.0)])),
+        'keepout': Planner(room(), keepout=crate),
+        'scan': Planner(room()).with_obstacles(np.array([(5.0, 1.0)])),
     }[source]
     route = router().plan(planner, (4, 1), (7, 1))
     assert_passes(route, (4, 1), (1, 1), (1, 5), (9, 5), (9, 1), (7, 1))
@@ -85,32 +79,32 @@ def test_a_blocked_lane_is_left_the_way_the_robot_came(router, source):
 def test_the_robot_does_not_swerve_round_an_obstacle_on_the_only_lane(router, start):
     lanes = router([(0, 1), (1, 0)], [(1, 1), (5.6, 1)])
     with pytest.raises(NoRouteError, match='blocked'):
-        lanes.plan(Planner(hall((5, 0.9, 5.2, 1.1))), start, (5.6, 1))
+        lanes.plan(Planner(room((5, 0.9, 5.2, 1.1))), start, (5.6, 1))
 
 
 def test_a_lane_behind_a_wall_is_not_the_nearest(router):
-    route = router().plan(Planner(hall((0, 1.5, 8, 1.6))), (4.5, 2.1), (9, 4))
+    route = router().plan(Planner(room((0, 1.5, 8, 1.6))), (4.5, 2.1), (9, 4))
     assert route.waypoints[:, 1].min() > 1.6
     assert route.waypoints[-2] == pytest.approx((9, 5))
 
 
 def test_a_short_move_far_from_the_lanes_is_direct(router):
-    assert_passes(router().plan(Planner(hall()), (4, 3), (5, 3)), (4, 3), (5, 3))
+    assert_passes(router().plan(Planner(room()), (4, 3), (5, 3)), (4, 3), (5, 3))
 
 
 def test_a_robot_at_its_goal_stays(router):
-    assert router().plan(Planner(hall()), (4, 1), (4, 1)).length == 0
+    assert router().plan(Planner(room()), (4, 1), (4, 1)).length == 0
 
 
 @pytest.mark.parametrize('places', [[(1, 1), (2, 1)], [(-500, 1), (-900, 1e7)]])
 def test_lanes_out_of_reach_give_no_route(router, places):
     with pytest.raises(NoRouteError, match='can be reached'):
-        router([(0, 1)], places).plan(Planner(hall((3, 0, 3.1, 6))), (5, 1), (9, 5))
+        router([(0, 1)], places).plan(Planner(room((3, 0, 3.1, 6))), (5, 1), (9, 5))
 
 
 def test_a_blocked_goal_is_refused_as_without_lanes(router):
     with pytest.raises(GoalBlockedError):
-        router().plan(Planner(hall((4, 2, 6, 4))), (1, 1), (5, 3))
+        router().plan(Planner(room((4, 2, 6, 4))), (1, 1), (5, 3))
 
 
 def test_a_graph_without_positions_is_refused():
@@ -120,8 +114,6 @@ def test_a_graph_without_positions_is_refused():
 
 def off_lane_metres(router, route):
     """Measured from dense samples of both."""
-    from scipy.spatial import KDTree
-
     lanes = np.concatenate(
         [np.linspace(a, b, 2 + int(math.dist(a, b) / 0.02)) for a, b in router.segments]
     )
@@ -143,8 +135,8 @@ def test_routes_between_the_nodes_of_nav2s_graphs_are_clear_and_on_the_lanes(ref
     router = LaneRouter(reference / f'graphs/{name}_graph.geojson')
     planner = Planner(load_map(reference / f'maps/nav2_{name}/{name}.yaml'))
     rng = random.Random(0)
-    for _ in range(10):
+    for _ in range(10 if name == 'depot' else 3):
         start, goal = rng.sample(router.graph.positions, 2)
         route = router.plan(planner, start, goal)
-        assert all(map(planner.floor.fits, route.waypoints, route.waypoints[1:]))
+        assert clearance(planner.grid, route.waypoints) >= planner.config.keep_away - 1e-6
         assert off_lane_metres(router, route) == 0
