@@ -10,7 +10,7 @@ from hazmat_qplanner.settings import Settings, setting
 class EpsilonSchedule(Settings):
     """Epsilon is the chance of a random move. It falls from episode to episode."""
 
-    epsilon_start: float = setting(0.9, 'chance of a random move in episode 0', low=0, high=1)
+    epsilon_start: float = setting(0.5, 'chance of a random move in episode 0', low=0, high=1)
     epsilon_end: float = setting(0.0, 'chance of a random move in the long run', low=0, high=1)
     epsilon_decay: float = setting(
         0.9, 'share of the gap to epsilon_end that each episode leaves', low=0, high=1
