@@ -5,6 +5,9 @@ random directed graphs per size, with four lanes a node and costs spread over si
 learns its table from nothing; times are CPU time with the graph already loaded. "Equal" means
 within 1e-9 of Dijkstra's cost over the same lanes, or that both find no route.
 
+On maps: 200 routes between random free cells of the two graphs' own maps, as planner_node plans
+them with `route_graph`, after the map's set-up. Pairs that have no grid route are left out.
+
 Experiment: `hazmat-qplanner experiment epsilon` as a user runs it, timed by the wall clock.
 """
 
@@ -17,12 +20,15 @@ import time
 from itertools import product
 
 import networkx as nx
+import numpy as np
 
-from benchmarks.common import print_table, reference_dir
+from benchmarks.common import map_file, print_table, reference_dir
+from hazmat_qplanner import Planner, load_map
 from hazmat_qplanner.errors import NoRouteError
 from hazmat_qplanner.lanes.files import load_graph
 from hazmat_qplanner.lanes.graph import Lane, LaneGraph
 from hazmat_qplanner.lanes.learner import LaneConfig, learn_route
+from hazmat_qplanner.lanes.router import LaneRouter
 
 
 def random_graph(size, rng):
@@ -85,6 +91,22 @@ def graphs():
     print_table('Lane graphs', header, rows)
 
 
+def on_maps():
+    rows = []
+    for name in ('depot', 'warehouse'):
+        planner = Planner(load_map(map_file(f'nav2_{name}')))
+        router = LaneRouter(reference_dir() / f'graphs/{name}_graph.geojson')
+        cells = np.argwhere(planner.floor.free[1:-1, 1:-1])[:, ::-1]
+        pairs = planner.grid.to_world(np.random.default_rng(0).choice(cells, (200, 2)))
+        pairs = [pair for pair in pairs if timed(planner.plan, *pair)[0]]
+        routes, times = zip(*(timed(router.plan, planner, *pair) for pair in pairs), strict=True)
+        rows.append(
+            [name, len(pairs), sum(map(bool, routes)), statistics.median(times), max(times)]
+        )
+    print_table('Lanes on maps', ['map', 'queries', 'routed', 'median ms', 'worst ms'], rows)
+
+
 if __name__ == '__main__':
     experiment()
     graphs()
+    on_maps()
