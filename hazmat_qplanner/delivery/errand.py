@@ -79,7 +79,7 @@ class Courier:
         if self.errand:
             raise ErrandError('another errand is running: wait, or cancel it', 'busy')
         self.errand, self.failure = parse_errand(self.stations, text), None
-        self.state, self.reason = 'waiting', 'the errand is about to start'
+        self.state, self.reason = 'starting', ' to '.join(end.name for end in self.errand)
 
     def begin(self, robot: Pose, holding: bool, stowed: bool) -> None:
         """Lay out the steps from wherever an earlier errand has left the robot."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Path
+from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.task import Future
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
@@ -39,13 +40,17 @@ class Crew:
         self.holding, self.stowed = False, True
         self._goal = node.create_publisher(PoseStamped, 'goal_pose', 1)
         self._dock = node.create_publisher(Path, 'dock_plan', 1)
-        self._place = node.create_publisher(PoseStamped, 'place_pose', 1)
+        # arm_node also listens for a latched pose, and that this one is not needs no warning.
+        quiet = PublisherEventCallbacks(incompatible_qos=lambda _: None)
+        self._place = node.create_publisher(PoseStamped, 'place_pose', 1, event_callbacks=quiet)
         names = (*_ARM_SERVICES.values(), *_HALTS)
         self._clients = {name: node.create_client(Trigger, name) for name in names}
         self._calls: dict[str, Future] = {}
         self._action: Action | None = None
         self._request = ''  # the stamp under which the step in hand is reported
         self._plans: set[str] = set()  # the stamps of the paths that serve it
+        self._goal_stamp = ''  # of the planner's last goal
+        self._superseded = False
 
     def awaited(self) -> str:
         """What keeps an errand from starting, or ''."""
@@ -69,6 +74,7 @@ class Crew:
     def order(self, step: Step, robot: Pose, header: Header) -> None:
         """Start a step. The header's stamp must differ from that of the step before."""
         self._action, self._request, self._plans = step.action, stamp_text(header.stamp), set()
+        self._superseded = False
         if step.action is Action.PLACE:
             x, y, z = step.station.place
             self._place.publish(PoseStamped(header=header, pose=pose_to_msg(Pose(x, y), z)))
@@ -82,15 +88,19 @@ class Crew:
 
     def progress(self) -> tuple[str, str]:
         """The state and the reason of the node that has the step. Raises if it has failed."""
+        if self._superseded:
+            raise ErrandError('planner_node was given another goal', 'superseded')
         if self._action in _ARM_SERVICES:
             reply = self._calls[_ARM_SERVICES[self._action]].result()
             if reply and not reply.success:
                 raise ErrandError(f'arm_node: {reply.message}', 'refused')
             return _word(self.arm, reply.message.split()[-1:] if reply else [])
         if self._action in DRIVES:
-            planning = _word(self.planner, [self._request])
+            state, reason = _word(self.planner, [self._request])
             if not self._plans:
-                return planning
+                if state == 'idle':
+                    raise ErrandError(reason, 'cancelled')
+                return state, reason
         return _word(self.follower, self._plans)
 
     def halt(self) -> None:
@@ -106,6 +116,9 @@ class Crew:
     def _hear_planner(self, status: Status) -> None:
         if status.stamp == self._request and 'plan_stamp' in status.values:
             self._plans.add(status.values['plan_stamp'])
+        if status.stamp not in (self._request, self._goal_stamp) and status.state != 'idle':
+            self._superseded = True
+        self._goal_stamp = status.stamp
         self._on_news()
 
     def _hear_follower(self, _: Status) -> None:

@@ -65,6 +65,7 @@ class DeliveryNode(HazmatNode):
             else:
                 self._courier.fail(error)
         else:
+            self._timer.reset()
             self._crew.halt()  # whatever the robot was doing
         self._update()
 
@@ -84,6 +85,8 @@ class DeliveryNode(HazmatNode):
         if self._courier.errand:
             self._waited += _TICK
             self._update()
+        else:
+            self._timer.cancel()
 
     def _update(self) -> None:
         try:
@@ -101,8 +104,9 @@ class DeliveryNode(HazmatNode):
         self._report()
 
     def _try_to_begin(self) -> None:
-        self._awaited = self._crew.awaited()
-        if not self._awaited:
+        if awaited := self._crew.awaited():
+            self._await(awaited)
+        else:
             robot, _ = self._frames.robot_pose()
             self._courier.begin(robot, self._crew.holding, self._crew.stowed)
             self._order(robot)
@@ -114,10 +118,13 @@ class DeliveryNode(HazmatNode):
             self._courier.advance(robot)
             self._order(robot)
         elif state in ('unanswered', 'waiting'):
-            if self._waited > _WORTH_SAYING:
-                self._awaited = reason
+            self._await(reason)
         else:
             self._awaited, self._waited = reason if state == 'blocked' else '', 0.0
+
+    def _await(self, reason: str) -> None:
+        if self._waited > _WORTH_SAYING:
+            self._awaited = reason
 
     def _order(self, robot: Pose) -> None:
         self._awaited, self._refusal, self._waited = '', '', 0.0

@@ -3,84 +3,18 @@
 import time
 from collections.abc import Callable
 
-from rcl_interfaces.srv import GetParameterTypes
 from rclpy.clock import Clock, ClockType
-from rclpy.task import Future
 from rclpy.time import Time
 from rosgraph_msgs.msg import Clock as ClockMsg
 
 from hazmat_qplanner.ros.node import HazmatNode
-from hazmat_qplanner.ros.status import Peer
+from hazmat_qplanner.ros.sim_pacer import Pacer
 from hazmat_qplanner.simulation.config import PaceConfig
 from hazmat_qplanner.simulation.world import STEP
 
-_NODES = ('planner_node', 'follower_node', 'arm_node', 'delivery_node')
 _STEP_NS = round(STEP * 1e9)
 _LONGEST_STEP = 0.5  # s
 _LISTEN = 1.0  # s of wall time in which another publisher of the clock is noticed
-_ROLL_CALL_EVERY = 3  # steps, so that no node falls more than twice as many behind
-_ANSWER_WAIT, _COMMAND_WAIT = 1.0, 0.25  # s of wall time, after which time goes on regardless
-
-
-class Pacer:
-    """Holds time back for nodes that are slow, but not for dead ones."""
-
-    def __init__(self, node: HazmatNode, on_answer: Callable[[], None]) -> None:
-        self._on_answer = on_answer
-        self._peers = {name: Peer(node, name, lambda *_: None) for name in _NODES}
-        # Any service will do: a node answers only once it has dealt with what came before.
-        self._clients = {
-            name: node.create_client(GetParameterTypes, f'{name}/get_parameter_types')
-            for name in _NODES
-        }
-        self._calls: dict[str, tuple[Future, float]] = {}
-        self._steps = self._commanded_steps = 0
-        self._commanded = False
-        self._stepped_at = 0.0
-
-    @property
-    def busy(self) -> bool:
-        """Whether a drive or an errand is in progress."""
-        follower, delivery = (
-            self._peers['follower_node'].status,
-            self._peers['delivery_node'].status,
-        )
-        errand = delivery is not None and delivery.values.get('busy') == 'True'
-        return errand or (follower is not None and follower.state == 'following')
-
-    def note_command(self) -> None:
-        """A velocity has arrived."""
-        self._commanded = True
-        self._on_answer()
-
-    def ready(self) -> bool:
-        """Whether the next step may be taken."""
-        now = time.monotonic()
-        if self._commanded_steps > 1 and not self._commanded and self.busy:
-            return now > self._stepped_at + _COMMAND_WAIT
-        return bool(self._steps % _ROLL_CALL_EVERY) or all(
-            call.done() or now > sent + _ANSWER_WAIT for call, sent in self._calls.values()
-        )
-
-    def note_step(self, hurried: bool) -> None:
-        """A step has been taken. The roll is called only where time could run away."""
-        self._stepped_at = time.monotonic()
-        if hurried and not self._steps % _ROLL_CALL_EVERY:
-            self._call_roll()
-        self._steps += 1
-        self._commanded_steps = self._commanded_steps + 1 if self._commanded else 0
-        self._commanded = False
-
-    def _call_roll(self) -> None:
-        for name, client in self._clients.items():
-            last = self._calls.get(name)
-            if self._peers[name].status is None:
-                if last:
-                    client.remove_pending_request(self._calls.pop(name)[0])
-            elif (not last or last[0].done()) and client.service_is_ready():
-                call = client.call_async(GetParameterTypes.Request())
-                call.add_done_callback(lambda _: self._on_answer())
-                self._calls[name] = call, self._stepped_at
 
 
 class SimClock:
@@ -141,9 +75,11 @@ class SimClock:
         self._on_step(Time(nanoseconds=self._time), STEP)
         self._publish()
         factor, busy = self._config.real_time_factor, self.pacer.busy
-        if busy and self._alone():  # another robot's nodes are not waited for
+        if self.pacer.missing:
+            factor = min(factor, 1.0)
+        elif busy and self._alone():  # another robot's nodes are not waited for
             factor = max(factor, self._config.fast_forward)
-        self.pacer.note_step(hurried=busy or factor > 1)
+        self.pacer.note_step(hurried=busy or self._config.real_time_factor > 1)
         self._timer.timer_period_ns = round(_STEP_NS / factor)
 
     def _alone(self) -> bool:

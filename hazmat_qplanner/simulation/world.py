@@ -55,6 +55,7 @@ class World:
             self.goods = Load(plant.goods.radius, home, list(self.stations.values()))
 
         self.steps = self.collisions = 0
+        self.detection_error = math.nan  # m, of this step's detection
         self._touching = False
         self.set_obstacles([])
         if self._walls.sample(start[:2], OCCUPIED) != FREE or self._overlap(start):
@@ -103,6 +104,7 @@ class World:
                 self._fallen.append(solid)
                 self.set_obstacles(self._placed)
         self.steps += 1
+        self.detection_error = math.nan
 
     def tip(self) -> Floats:
         """The true 4 x 4 pose of the gripper's tip in the map frame."""
@@ -114,7 +116,10 @@ class World:
         """A noisy position of the goods in the base frame, if they stand in view."""
         if self.goods is None or self.goods.held:
             return None
-        return self._detector.detect(to_base(self.base.pose, self.goods.position))
+        truth = to_base(self.base.pose, self.goods.position)
+        if (detection := self._detector.detect(truth)) is not None:
+            self.detection_error = math.dist(detection, truth)
+        return detection
 
     def verdict(self) -> dict[str, Any]:
         """The ground truth on how things stand. Errors are in metres, or None before the event."""

@@ -1,0 +1,72 @@
+"""Whatever fails in an errand, the base stops, the goods stay held and the cause is named."""
+
+import pytest
+from errand_rig import Robot
+
+
+@pytest.mark.parametrize('victim', ['planner', 'arm'])
+def test_a_killed_node_is_named_by_delivery_node(ros, victim):
+    robot = Robot(ros, apart=[victim])
+    robot.carry()
+    robot.nodes[victim].kill()
+    status = robot.reach('failed')
+    assert f'{victim}_node has died' in status.reason
+    assert 'holding the goods from store at x' in status.reason
+    robot.assert_safe()
+
+
+def test_a_killed_follower_is_named_and_even_a_base_without_a_timeout_stops(ros):
+    robot = Robot(ros, apart=['follower'], command_timeout=0.0)
+    robot.carry('store waste')
+    robot.nodes['follower'].kill()
+    assert 'follower_node has died' in robot.reach('failed').reason
+    robot.assert_safe()
+
+
+def test_a_killed_delivery_node_is_named_by_the_follower(ros):
+    robot = Robot(ros, apart=['delivery'])
+    robot.carry()
+    robot.nodes['delivery'].kill()
+    ros.until(lambda: robot.status('follower').state == 'failed', 'the follower to give up')
+    assert robot.status('follower').reason.startswith('delivery_node has died')
+    robot.assert_safe()
+
+
+def test_a_killed_simulator_is_named_and_the_last_command_is_zero(ros):
+    robot = Robot(ros, apart=['simulator'])
+    robot.carry()
+    robot.nodes['simulator'].kill()
+    assert robot.reach('failed').reason.startswith('simulator_node has died')
+    ros.until(lambda: robot.commands[-1].twist.linear.x == 0, 'a zero command')
+    assert robot.status('arm').values['holding'] == 'True'
+
+
+@pytest.mark.parametrize('sensor', ['scan', 'pose'])
+def test_a_cut_sensor_stops_the_base_and_is_named(ros, sensor):
+    robot = Robot(ros, patience=3.0)
+    robot.carry()
+    robot.mishap(cut_sensors=[sensor])
+    status = robot.reach('failed')
+    assert (status.values['code'], sensor in status.reason) == ('stale_input', True)
+    robot.assert_safe()
+
+
+def test_cut_detections_leave_the_goods_on_their_stand_and_the_errand_can_be_repeated(ros):
+    robot = Robot(ros)
+    robot.send('store lab')
+    robot.reach('docking')
+    robot.mishap(cut_sensors=['detections'])
+    status = robot.reach('failed')
+    assert (status.values['code'], 'goods_pose' in status.reason) == ('target_lost', True)
+    robot.assert_safe(goods='at store')
+    robot.mishap(cut_sensors='')
+    robot.carry('store lab')
+    assert robot.world.holding
+
+
+def test_with_no_way_through_the_robot_stops_and_says_so(ros):
+    robot = Robot(ros)
+    robot.carry()
+    robot.mishap(obstacles=[2.4, 1.9, 2.6, 3.9])
+    assert robot.reach('failed').values['code'] == 'no_route'
+    robot.assert_safe()
