@@ -68,7 +68,7 @@ class FastRobot:
                 follower.follow(step.dock_path(base.localised), docking=True)
             while follower.busy:
                 yield
-                if step.action in DRIVES and follower.has_plan:
+                if step.action in DRIVES and follower.plan:
                     self._follow(self._navigator.review(base.localised))
             if follower.state != 'arrived':
                 raise follower.error or ErrandError(follower.reason, 'stopped')
