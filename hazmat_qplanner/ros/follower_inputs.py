@@ -1,12 +1,12 @@
-"""The follower's subscriptions to everything but plans."""
+"""The follower's sensors, the speed mask and the arm's state."""
 
+import time
 from collections import deque
-from collections.abc import Callable
 from typing import Any
 
 from nav_msgs.msg import OccupancyGrid, Odometry
-from rclpy.event_handler import SubscriptionEventCallbacks
-from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import JointState, LaserScan
 
@@ -24,51 +24,35 @@ from hazmat_qplanner.ros.convert import (
 from hazmat_qplanner.ros.frames import Frames
 from hazmat_qplanner.ros.node import HazmatNode
 from hazmat_qplanner.ros.status import Status, watch_status
-from hazmat_qplanner.ros.topics import SENSOR, subscribe_any
-
-LATCHED_ALL = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-VOLATILE_ALL = QoSProfile(depth=10)
-LOSSY_ALL = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
+from hazmat_qplanner.ros.topics import subscribe_any
 
 
-def subscribe_once(
-    node: HazmatNode,
-    kind: type,
-    topic: str,
-    callback: Callable[[bytes, int, bool], bool],
-    profiles: list[QoSProfile],
-) -> None:
-    """Subscribe with several profiles, and hear each message once, still serialised.
+class _WhileBusy(ReentrantCallbackGroup):
+    """Leaves messages in their queues while the follower has no plan, so that it can sleep."""
 
-    ``callback`` also gets the wall time of publication in nanoseconds, and whether the message may
-    have been latched. It returns False to leave the message to another profile.
-    """
-    heard: deque[int] = deque(maxlen=100)
+    def __init__(self, follower: Follower) -> None:
+        super().__init__()
+        self._follower = follower
 
-    def listener(latched: bool) -> Callable[[bytes, dict[str, Any]], None]:
-        def hear(data: bytes, info: dict[str, Any]) -> None:
-            published = info['source_timestamp']
-            if published not in heard and callback(data, published, latched):
-                heard.append(published)
-
-        return hear
-
-    quiet = SubscriptionEventCallbacks(incompatible_qos=lambda _: None)
-    for qos in profiles:
-        hear = listener(qos.durability == DurabilityPolicy.TRANSIENT_LOCAL)
-        node.create_subscription(kind, topic, hear, qos, raw=True, event_callbacks=quiet)
+    def can_execute(self, entity: object) -> bool:
+        return self._follower.busy
 
 
 class _Newest:
-    """A sensor topic whose messages are decoded only when someone asks for one."""
+    """The last ``depth`` messages of a sensor, decoded only when someone asks for them."""
 
-    def __init__(self, node: HazmatNode, kind: type, topic: str, depth: int = 1) -> None:
+    def __init__(
+        self, node: HazmatNode, kind: type, topic: str, group: _WhileBusy, depth: int = 1
+    ) -> None:
         self._node, self._kind = node, kind
         self._unread: deque[tuple[bytes, float]] = deque(maxlen=depth)
-        node.create_subscription(kind, topic, self._keep, SENSOR, raw=True)
+        qos = QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
+        node.create_subscription(kind, topic, self._keep, qos, callback_group=group, raw=True)
 
-    def _keep(self, data: bytes) -> None:
-        self._unread.append((data, self._node.now()))
+    def _keep(self, data: bytes, info: dict[str, Any]) -> None:
+        received = info['received_timestamp']  # 0 where the middleware does not tell
+        queued = (time.time_ns() - received) * 1e-9 if received else 0.0
+        self._unread.append((data, self._node.now() - queued))
 
     def take(self) -> list[tuple[float, Any]]:
         """The unread messages with their stamps. A zero stamp means the time of arrival."""
@@ -86,11 +70,12 @@ class FollowerInputs:
     def __init__(self, node: HazmatNode, frames: Frames, follower: Follower) -> None:
         self._frames, self._follower = frames, follower
         self._stow = node.declare(StowConfig)
-        self._scans = _Newest(node, LaserScan, 'scan')
+        group = _WhileBusy(follower)
+        self._scans = _Newest(node, LaserScan, 'scan', group)
         # The wheels and the arm may be in separate messages, so more than one is kept.
-        self._joint_states = _Newest(node, JointState, 'joint_states', depth=4)
+        self._joint_states = _Newest(node, JointState, 'joint_states', group, depth=10)
         by_tf = frames.config.pose_source == 'tf'
-        self._odometry = _Newest(node, Odometry, 'odom') if by_tf else None
+        self._odometry = _Newest(node, Odometry, 'odom', group) if by_tf else None
         self._joints: dict[str, float] = {}
         self._arm_out = False
         self._scan: tuple[float, LaserScan] | None = None
