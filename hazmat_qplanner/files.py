@@ -131,11 +131,11 @@ def number(value: Any, what: str) -> float:
 
 def numbers(value: Any, what: str, counts: Sequence[int] = ()) -> tuple[float, ...]:
     """A list of finite numbers, of one of the lengths in ``counts`` if any are given."""
-    listed = hasattr(value, '__len__') and not isinstance(value, str | bytes | dict)
+    listed = hasattr(value, '__len__') and not isinstance(value, (str, bytes, dict))
     if not listed or (counts and len(value) not in counts):
         count = ' or '.join(map(str, counts)) + ' ' if counts else ''
         raise InputError(f'{what} must be a list of {count}numbers, not {brief(value)}')
-    return tuple(number(item, what) for item in value)
+    return tuple([number(item, what) for item in value])
 
 
 def boolean(value: Any, what: str) -> bool:

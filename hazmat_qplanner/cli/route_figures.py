@@ -47,3 +47,5 @@ def _draw_curves(epsilon: Axes, steps: Axes, training: Training) -> None:
     )
     steps.plot(episodes, training.episode_lengths, marker=marker, linewidth=0.8)
     steps.set(xlabel='episode', ylabel='steps in the episode', xscale='log', ylim=(0, None))
+    for axes in (epsilon, steps):
+        axes.xaxis.set(major_formatter='{x:,.0f}', minor_formatter='')

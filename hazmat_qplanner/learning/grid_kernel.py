@@ -22,6 +22,7 @@ FLAT = cython.declare(cython.int, moves.FLAT)
 DX = cython.declare(cython.int[8], [x for x, _ in moves.MOVES])
 DY = cython.declare(cython.int[8], [y for _, y in moves.MOVES])
 LENGTH = cython.declare(cython.int[8], [moves.STRAIGHT, moves.DIAGONAL] * 4)
+LOWEST_BIT = cython.declare(cython.int[256], [(n & -n).bit_length() - 1 for n in range(256)])
 NARROWEST_BAND = cython.declare(cython.int, 2 * moves.CELL_COST)
 SHORT_EPISODE = cython.declare(cython.int, 32)  # steps, where replay does the long-range work
 
@@ -63,6 +64,8 @@ class QTable:
     goal: cython.int
     arrival: cython.int  # the move that reaches the goal without a turn, or -1 for any
     start: cython.int  # -1 while the whole table is learned
+    start_x: cython.int
+    start_y: cython.int
     heading: cython.int
     first: cython.int  # `value` is NEVER outside first..last
     last: cython.int
@@ -74,6 +77,7 @@ class QTable:
     changed: cython.int[::1]  # cells with a new V, at which no turn has been replayed yet
     changed_count: cython.int
     lowest_change: cython.int
+    longest_ray: cython.int
 
     # Episodes.
     row_of: cython.int[::1]  # 0 for a cell without a row
@@ -103,9 +107,9 @@ class QTable:
             self.offset[move] = DX[move] + DY[move] * self.width
         self.straight = FLAT * LENGTH[0]
         self.sideways = FLAT * (LENGTH[1] - LENGTH[0] if headings == 8 else LENGTH[0])
-        self.first, self.last = 0, -1
+        self.first, self.last, self.longest_ray = 0, -1, max(terrain.shape)
         self.rays, self.walk = np.empty((1024, 3), np.intc), np.empty((64, 2), np.intc)
-        self.changed, self.lengths = np.empty(1024, np.intc), np.empty(64, np.intc)
+        self.changed, self.lengths = np.empty(8192, np.intc), np.empty(64, np.intc)
         self.rows, self.row_count = np.empty((256, 9), np.uintc), 1
         self.row_of = np.zeros(terrain.size, np.intc)
 
@@ -123,6 +127,7 @@ class QTable:
     def begin(self, start: cython.int, heading: cython.int, starts: Any = None) -> None:
         """Forget all, to learn the way from ``start``, or with -1 the ways from all ``starts``."""
         self.start, self.heading, self.settled = start, heading, 0
+        self.start_x, self.start_y = start % self.width, start // self.width
         if start < 0:
             self.starts = starts
         index: cython.int
@@ -213,24 +218,29 @@ class QTable:
     def _from_start(self, cell: cython.int) -> cython.int:
         if self.start < 0:
             return 0
-        width: cython.int = self.width
-        return self._open_floor(
-            cell % width - self.start % width, cell // width - self.start // width
-        )
+        return self._open_floor(cell % self.width - self.start_x, cell // self.width - self.start_y)
 
     @cython.cfunc
     @cython.inline
     @cython.nogil
-    @cython.exceptval(-1, check=False)
-    def _learn(self, cell: cython.int, cost: cython.int, announce: cython.bint) -> cython.int:
+    @cython.exceptval(check=False)
+    def _learn(self, cell: cython.int, cost: cython.int, announce: cython.bint) -> cython.void:
         """Lower V, and if ``announce``, have replay try turning there."""
-        if self.changed_count == self.changed.shape[0]:
-            with cython.gil:
-                self.changed = _doubled(self.changed)
-        self.known += self.value[cell] == NEVER
         self.value[cell] = cost
         self.changed[self.changed_count] = cell
         self.changed_count += announce
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def _make_room(self) -> cython.int:
+        """Ensure that the buffers can take what one more ray or step adds."""
+        while (
+            self.changed_count + self.longest_ray >= self.changed.shape[0]
+            or self.ray_count == self.rays.shape[0]
+        ):
+            with cython.gil:
+                self.changed, self.rays = _doubled(self.changed), _doubled(self.rays)
         return 0
 
     @cython.cfunc
@@ -274,6 +284,7 @@ class QTable:
         self.ray_count, self.lowest_change = 0, NEVER
         index: cython.int
         for index in range(waiting):
+            self._make_room()
             self._run_ray(self.rays[index, 0], self.rays[index, 1], self.rays[index, 2], limit)
         for index in range(turning):
             self._turn_at(self.changed[index], limit)
@@ -294,61 +305,61 @@ class QTable:
     def _turn_at(self, cell: cython.int, limit: cython.int) -> cython.int:
         """Start a ray for each move into ``cell`` that could gain from turning there."""
         cost: cython.int = self.value[cell]
+        along: cython.int = cost + self._step(cell, 0)
+        across: cython.int = cost + self._step(cell, 1)
         gains: cython.int = 0
         side: cython.int
         for side in range(8):
-            gains |= (self.value[cell + self.offset[side]] > cost + self._step(cell, side)) << side
+            gains |= (
+                self.value[cell + self.offset[side]] > (across if side & 1 else along)
+            ) << side
         gains &= self.terrain[cell] >> 8
-        for side in range(8 if gains else 0):
-            if gains >> side & 1:
-                move: cython.int = side ^ 4
-                ahead: cython.int = cell + self.offset[move]
-                # Where turning one cell later is cheaper, that cell's ray covers this one.
-                if (
-                    not self._open(cell, move)
-                    or self.value[ahead] + self._step(ahead, move) >= cost
-                ):
-                    self._run_ray(cell, move, _backup(0, NEVER, cost + self.turn), limit)
+        while gains:
+            move: cython.int = LOWEST_BIT[gains] ^ 4
+            gains &= gains - 1
+            ahead: cython.int = cell + self.offset[move]
+            # Where turning one cell later is cheaper, that cell's ray covers this one.
+            if not self._open(cell, move) or self.value[ahead] + self._step(ahead, move) >= cost:
+                self._make_room()
+                self._run_ray(cell, move, NEVER, limit)
         return 0
 
     @cython.cfunc
     @cython.nogil
-    @cython.exceptval(-1, check=False)
+    @cython.exceptval(check=False)
     def _run_ray(
         self, cell: cython.int, move: cython.int, cost: cython.int, limit: cython.int
-    ) -> cython.int:
-        """Update Q(s, move) backward from ``cell`` while going straight on beats turning."""
+    ) -> cython.void:
+        """Update Q(s, move) back from Q(cell, move) <= ``cost``, while it beats turning at s."""
         turn: cython.int = self.turn
+        offset: cython.int = self.offset[move]
         focused: cython.bint = self.start >= 0
-        x: cython.int = cell % self.width - self.start % self.width
-        y: cython.int = cell // self.width - self.start // self.width
+        x: cython.int = cell % self.width - self.start_x
+        y: cython.int = cell // self.width - self.start_y
         lowest: cython.int = self.lowest_change
         updates: cython.int = 0
+        new: cython.int = 0
         while self._open(cell, move ^ 4):
-            before: cython.int = cell - self.offset[move]
-            update: cython.int = _backup(self._step(cell, move), cost, NEVER)
-            known: cython.int = self.value[before]
+            update: cython.int = _backup(self._step(cell, move), cost, self.value[cell] + turn)
+            known: cython.int = self.value[cell - offset]
             if update >= known + turn:
                 break
             x, y = x - DX[move], y - DY[move]
             priority: cython.int = update + (self._open_floor(x, y) if focused else 0)
             if priority > limit:
-                if self.ray_count == self.rays.shape[0]:
-                    with cython.gil:
-                        self.rays = _doubled(self.rays)
                 self.rays[self.ray_count, 0], self.rays[self.ray_count, 1] = cell, move
                 self.rays[self.ray_count, 2] = cost
                 self.ray_count += 1
                 break
+            cell, cost, updates = cell - offset, update, updates + 1
             if update < known:
                 # In a band one turn wide, a cell that changes again is announced already.
-                self._learn(before, update, known == NEVER or turn < NARROWEST_BAND)
-                lowest = min(lowest, priority)
-            cell, cost, updates = before, update, updates + 1
+                self._learn(cell, update, (known == NEVER) | (turn < NARROWEST_BAND))
+                lowest, new = min(lowest, priority), new + (known == NEVER)
         self.first, self.last = min(self.first, cell), max(self.last, cell)
         self.lowest_change = lowest
         self.replay_updates += updates
-        return 0
+        self.known += new
 
     # ---- Episodes: epsilon-greedy walks that raise lower bounds until they are exact
 
@@ -433,6 +444,8 @@ class QTable:
             self.rows[row, move] = _at_least(entry, self.rows[row, move] >> 1)
         best = self._least(row)
         if not best & 1 and best >> 1 < self.value[cell]:
+            self._make_room()
+            self.known += self.value[cell] == NEVER
             self._learn(cell, best >> 1, self.replay > 0)
             self.first, self.last = min(self.first, cell), max(self.last, cell)
         return 0

@@ -48,7 +48,7 @@ class Floor:
         discouraged = (values > 0) & ~blocked
         self._values = np.pad(values * discouraged, 1) if discouraged.any() else None
         self.blocked = np.pad(blocked, 1, constant_values=True)
-        self.width = self.blocked.shape[1]
+        self.height, self.width = self.blocked.shape
         self.distance, self.free, self.terrain = self._survey(np.s_[:, :])
         self.sight = self._new_sight()
 
@@ -87,8 +87,7 @@ class Floor:
 
     def contains(self, point: Point) -> bool:
         """Whether a point is on the map."""
-        height, width = self.blocked.shape
-        return 0.5 <= point[0] < width - 1.5 and 0.5 <= point[1] < height - 1.5
+        return 0.5 <= point[0] < self.width - 1.5 and 0.5 <= point[1] < self.height - 1.5
 
     def centre(self, cell: int) -> Point:
         """The centre of a cell, given by its index in the flattened arrays."""
@@ -96,8 +95,8 @@ class Floor:
 
     def to_world(self, points: list[Point]) -> list[Point]:
         """Points of the floor in the map frame."""
-        left, bottom, yaw = self.grid.origin
-        cos, sin = (self.grid.resolution * part(yaw) for part in (math.cos, math.sin))
+        (left, bottom, yaw), size = self.grid.origin, self.grid.resolution
+        cos, sin = size * math.cos(yaw), size * math.sin(yaw)
         return [
             (left + cos * (x - 0.5) - sin * (y - 0.5), bottom + sin * (x - 0.5) + cos * (y - 0.5))
             for x, y in points

@@ -103,7 +103,7 @@ class Navigator:
         """A route around all that is known now. It leaves the course alone."""
         planner = self._planner_for(start, goal)
         if self.lanes:
-            return self.lanes.plan(planner, start, goal, progress)
+            return self.lanes.plan(planner, start, goal, progress, tolerance)
         # With replay, a quick partial table answers now, and the whole one is learned afterwards.
         store = not self.config.replay
         return planner.plan(start, goal, store=store, tolerance=tolerance, progress=progress)

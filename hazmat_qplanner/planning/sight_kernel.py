@@ -8,8 +8,8 @@ Points are (column, row) with whole numbers at the centres of cells, and lengths
 from typing import Any
 
 import cython
-import numpy as np
 from cython.cimports.libc.math import sqrt
+from cython.cimports.cpython.bytearray import PyByteArray_AS_STRING
 
 from hazmat_qplanner.learning import moves
 
@@ -112,10 +112,9 @@ class Sight:
     def straighten(self, points: list) -> list:
         """The route with fewer and better corners. No step raises its cost or breaks clearance."""
         count: cython.int = len(points)
-        buffer = np.empty(2 * count)
-        numbers: cython.double[::1] = buffer
+        buffer = bytearray(count * cython.sizeof(Point))
         route: cython.pointer(Point) = cython.cast(
-            cython.pointer(Point), cython.address(numbers[0])
+            cython.pointer(Point), PyByteArray_AS_STRING(buffer)
         )
         index: cython.int
         for index in range(count):

@@ -81,9 +81,10 @@ def test_with_no_way_through_the_course_ends():
 
 
 def test_a_lidar_that_reads_zero_for_nothing_still_clears_after_a_few_scans():
-    navigator = navigator_on(room())
+    grid = room((0, 0, 0.1, 6))
+    navigator = navigator_on(grid)
     navigator.observe(scan_of(room(BOARD)), HERE, 0)
-    empty = scan_of(room((0, 0, 0.1, 6)))
+    empty = scan_of(grid)
     silent = replace(empty, ranges=np.where(np.isinf(empty.ranges), math.nan, empty.ranges))
 
     counts = []
