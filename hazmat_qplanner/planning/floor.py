@@ -52,17 +52,17 @@ class Floor:
         self.distance, self.free, self.terrain = self._survey(np.s_[:, :])
         self.sight = self._new_sight()
 
-    def with_obstacles(self, points: Floats) -> 'Floor':
-        """A copy in which the cells under map-frame points (n, 2) are blocked too."""
-        rows, columns = (index + 1 for index in self.grid.cells_under(points))
-        if self.blocked[rows, columns].all():
+    def with_blocked(self, blocked: NDArray[np.bool_]) -> 'Floor':
+        """The floor with other blocked cells, surveyed again only around those that differ."""
+        differs = blocked != self.blocked
+        rows, columns = (np.flatnonzero(differs.any(axis)) for axis in (1, 0))
+        if not len(rows):
             return self
         floor = copy.copy(self)
         floor.__dict__.pop('_regions', None)
         floor.__dict__.pop('digest', None)
-        floor.blocked = self.blocked.copy()
-        floor.blocked[rows, columns] = True
-        # Obstacles change cells within the horizon, whose survey looks as far again.
+        floor.blocked = blocked
+        # They change the cells within the horizon, whose survey looks as far again.
         changed, seen = (
             tuple(slice(max(i.min() - margin, 0), i.max() + margin + 1) for i in (rows, columns))
             for margin in (self._horizon + 1, 2 * self._horizon + 2)
@@ -70,7 +70,8 @@ class Floor:
         inner = tuple(
             slice(c.start - s.start, c.stop - s.start) for c, s in zip(changed, seen, strict=True)
         )
-        for name, window in zip(('distance', 'free', 'terrain'), floor._survey(seen), strict=True):
+        windows: tuple[Any, ...] = floor._survey(seen)
+        for name, window in zip(('distance', 'free', 'terrain'), windows, strict=True):
             setattr(floor, name, getattr(self, name).copy())
             getattr(floor, name)[changed] = window[inner]
         floor.sight = floor._new_sight()
@@ -106,11 +107,12 @@ class Floor:
         """Whether the robot fits all along a straight line between two map-frame positions."""
         return bool(self.sight.clear(self.locate(*start), self.locate(*end), self.radius))
 
-    def room_at(self, points: Floats) -> Floats:
+    def room_at(self, points: Floats, outside: float) -> Floats:
         """Metres from the cells under map-frame points (n, 2) to the nearest blocked one."""
         highest = np.array(self.distance.shape[::-1]) - 1
         columns, rows = np.clip(self.grid.to_grid(points) + 1.5, 0, highest).astype(np.intp).T
-        return self.distance[rows, columns].astype(np.float64) * self.grid.resolution
+        inside = (rows > 0) & (rows < highest[1]) & (columns > 0) & (columns < highest[0])
+        return np.where(inside, self.distance[rows, columns] * self.grid.resolution, outside)
 
     def region(self, cell: int) -> NDArray[np.bool_]:
         """The cells that moves connect with a free cell."""

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from hazmat_qplanner.errors import GoalOutsideMapError, InputError, NoRouteError
-from hazmat_qplanner.geometry import Pose
+from hazmat_qplanner.geometry import Floats, Pose
 from hazmat_qplanner.learning.grid import Progress
-from hazmat_qplanner.maps.grid import GridMap
+from hazmat_qplanner.maps.grid import UNKNOWN, GridMap
 from hazmat_qplanner.planning.config import NavigatorConfig
 from hazmat_qplanner.planning.course import Course
 from hazmat_qplanner.planning.obstacles import Obstacles
@@ -18,8 +19,10 @@ from hazmat_qplanner.scan import Scan
 
 MAPPED_WITHIN = 0.1  # m: a return this near a blocked cell is that cell, seen from a poor pose
 UNKNOWN_BORDER = 10.0  # m of unknown space put around a map that is still being made
+LEAST_BORDER = 3.0  # m of it that are left when the map is widened again
 ALMOST_THERE = 0.15  # m from the goal, within which the route stays as it is
 RETHINK_PERIOD = 1.0  # s between looks for a better route, after obstacles have gone
+_NO_MAP = GridMap(np.full((1, 1), UNKNOWN), 0.05)
 
 
 class Navigator:
@@ -33,7 +36,7 @@ class Navigator:
         self._growing = False
         self._mapped: Planner | None = None
         self._current: Planner | None = None
-        self._blocked = self._map_changed = self._opened = False
+        self._blocked = self._map_changed = self._marks_changed = self._opened = False
         self._now = self._rethought = 0.0
         self.configure(config)
 
@@ -63,34 +66,29 @@ class Navigator:
 
     def mapped(self) -> Planner:
         """The planner for the map and the mask, without what the scan shows."""
-        if self._grid is None:
-            raise InputError('there is no map yet')
         if self._mapped is None:
-            grid = self._grid
-            if self._growing and self.config.allow_unknown:
-                grid = grid.grown(
-                    self.course.ahead if self.course else np.empty((0, 2)), UNKNOWN_BORDER
-                )
-            self._mapped = Planner(grid, self.config, self._keepout)
+            if self._grid is None and not self.config.allow_unknown:
+                raise InputError('there is no map yet')
+            self._mapped = Planner(self._grid or _NO_MAP, self.config, self._keepout)
         return self._mapped
 
     def observe(self, scan: Scan, pose: Pose, now: float) -> None:
         """Take in a scan from a robot at ``pose``."""
         self._now = now
-        if self._grid is None:
+        if self._grid is None and not self.config.allow_unknown:
             return
         floor, course = self.mapped().floor, self.course
         if self.obstacles.clear(scan, pose):
-            self._current, self._opened = None, True
+            self._marks_changed = self._opened = True
         hits = pose.apply(scan.without_robot(self.config.robot_radius).hits())
-        room = floor.room_at(hits)
+        room = floor.room_at(hits, outside=math.inf if self.config.allow_unknown else 0.0)
         news = room > MAPPED_WITHIN + floor.grid.resolution / 2
         if course:
             course.advance(pose)
             news |= (room > 0) & course.near(hits, self.config.robot_radius)
         cells = self.obstacles.mark(hits[news], floor.grid, now)
         if len(cells):
-            self._current = None
+            self._marks_changed = True
             self._blocked |= bool(course and course.near(cells, self.config.keep_away).any())
 
     def plan(
@@ -112,8 +110,7 @@ class Navigator:
         self, old: Course | None, pose: Pose, goal: Sequence[float], progress: Progress | None
     ) -> Course:
         """The course to a goal, which keeps to ``old`` if that still leads there well."""
-        if self.obstacles.expire(self._now, self.config.obstacle_memory):
-            self._current = None
+        self._marks_changed |= self.obstacles.expire(self._now, self.config.obstacle_memory)
         route = self.plan(pose, goal, progress)
         if old and not self.lanes:
             route = old.resume(pose, route, self._planner_for(pose, goal).floor)
@@ -161,14 +158,26 @@ class Navigator:
         self._map_changed, self._rethought = True, -math.inf
 
     def _planner_for(self, start: Sequence[float], goal: Sequence[float]) -> Planner:
-        """The planner with the scan's obstacles. With allow_unknown, its map holds both ends."""
-        floor, ends = self.mapped().floor, np.array([start[:2], goal[:2]])
-        if self.config.allow_unknown and not all(map(floor.contains, floor.locate_all(ends))):
+        """The planner with the scan's obstacles."""
+        if self.config.allow_unknown:
+            self._make_room(np.array([start[:2], goal[:2]]))
+        if self._current is None or self._marks_changed:
+            self._current = (self._current or self.mapped()).with_obstacles(self.obstacles.points)
+            self._marks_changed = False
+        return self._current
+
+    def _make_room(self, ends: Floats) -> None:
+        """Where the map's edge is only the edge of what is known, keep it clear of every route."""
+        floor = self.mapped().floor
+        given = floor.grid is self._grid
+        if given and not self._growing and all(map(floor.contains, floor.locate_all(ends))):
+            return
+        points = np.vstack([ends, self.obstacles.points])
+        cells, border = floor.grid.to_grid(points), LEAST_BORDER / floor.grid.resolution
+        if given or cells.min() < border or (cells + border > floor.grid.cells.shape[::-1]).any():
+            known = self._grid or replace(_NO_MAP, origin=Pose(*np.floor(ends[0])))
             try:
-                grid = floor.grid.grown(ends, UNKNOWN_BORDER)
+                grid = known.grown(points, UNKNOWN_BORDER)
             except InputError as error:
                 raise GoalOutsideMapError(f'the goal is too far outside the map: {error}') from None
             self._mapped, self._current = Planner(grid, self.config, self._keepout), None
-        if self._current is None:
-            self._current = self.mapped().with_obstacles(self.obstacles.points)
-        return self._current

@@ -53,10 +53,15 @@ class Planner:
         self._mapped = self  # the planner for the map alone, whose tables these are
 
     def with_obstacles(self, points: Floats) -> 'Planner':
-        """A planner that also avoids the map-frame points (n, 2). It stores no table."""
-        floor = self._mapped.floor.with_obstacles(points)
-        if floor is self._mapped.floor:
+        """A planner that avoids the map's obstacles and the map-frame points (n, 2).
+
+        It reads this one's tables while they still hold, and stores none.
+        """
+        blocked = self._mapped.floor.blocked.copy()
+        blocked[1:-1, 1:-1][self.grid.cells_under(points)] = True
+        if np.array_equal(blocked, self._mapped.floor.blocked):
             return self._mapped
+        floor = self.floor.with_blocked(blocked)
         planner = copy.copy(self._mapped)
         planner.floor = floor
         planner._learner = GridLearner(floor.terrain, self.config, self.grid.resolution)

@@ -8,8 +8,8 @@ Points are (column, row) with whole numbers at the centres of cells, and lengths
 from typing import Any
 
 import cython
-from cython.cimports.libc.math import sqrt
 from cython.cimports.cpython.bytearray import PyByteArray_AS_STRING
+from cython.cimports.libc.math import sqrt
 
 from hazmat_qplanner.learning import moves
 

@@ -50,8 +50,8 @@ class PlannerInputs:
 
     @property
     def has_map(self) -> bool:
-        """Whether a map has arrived."""
-        return 'map' in self._grids
+        """Whether a map has arrived, or the floor may be learned without one."""
+        return 'map' in self._grids or self._navigator.config.allow_unknown
 
     def when_known(
         self, key: str, attempt: Callable[[], None], refuse: Callable[[HazmatError], None]
@@ -67,7 +67,7 @@ class PlannerInputs:
         return self.frames.keep_trying(key, checked, refuse)
 
     def need_map(self) -> None:
-        """Raise unless a map has arrived."""
+        """Raise unless `has_map`."""
         if not self.has_map:
             raise NoMapError(f'no map has arrived on {self._node.resolve_topic_name("map")}')
 

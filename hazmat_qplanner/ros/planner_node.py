@@ -64,6 +64,7 @@ class PlannerNode(HazmatNode):
             )
         self.serve('~/cancel', self._cancel)
         self.status.report('waiting', f'for a map on {self.resolve_topic_name("map")}')
+        self._review()
 
     def close(self) -> None:
         """Withdraw the route, which nobody would keep clear any more."""
