@@ -5,9 +5,10 @@ is judged against the true target. Noise is Gaussian, per axis. An outlier is th
 further off on each axis. A moved target jumps 30 mm in a random direction after half of the
 observations that a still one needs. Times are CPU time, but wall time for the command line.
 
-The published method takes 3,000 fixed steps, one per observation, and ignores tilt. ikpy solves
-for a level gripper at one observation. Damped least squares, in numpy, replaces only the
-automata's descent: it shares our estimate, restarts and stopping rule.
+The published method takes 3,000 fixed steps, one per observation, and ignores tilt; its row is the
+variant that does best that way. ikpy solves for a level gripper at one observation. Damped least
+squares, in numpy, replaces only the automata's descent: it shares our estimate, restarts and
+stopping rule.
 """
 
 import itertools
@@ -134,7 +135,7 @@ def peers():
         'automata on our estimate': with_estimator(SOLVER, CONFIG),
         'damped least squares on our estimate': with_estimator(dls, CONFIG),
         'ikpy on one observation': lambda at, sigma: Run(ik(RANDOM.normal(at, sigma)), 0, 1),
-        'automata as published': as_published(CHAIN, CONFIG),
+        'automata as published': as_published(CHAIN, ArmConfig(scheme='nonlinear', actions=2)),
     }
     rows = []
     for (name, method), mm in itertools.product(methods.items(), (0, 10, 20)):
@@ -150,10 +151,10 @@ def peers():
     }
     rows = []
     for name, solver in (solvers | {'damped least squares, in numpy': dls}).items():
-        steps = int(np.median([solver.solve(target, STOW).steps for target in TARGETS]))
+        steps = int(np.mean([solver.solve(target, STOW).steps for target in TARGETS]))
         rows.append([name, steps, median_ms(lambda at, solver=solver: solver.solve(at, STOW))])
     rows.append(['ikpy', '', median_ms(ik)])
-    print_table('Arm: one solve on the model', ['solver', 'median steps', 'median ms'], rows)
+    print_table('Arm: one solve on the model', ['solver', 'mean steps', 'median ms'], rows)
 
 
 def whole_motion():

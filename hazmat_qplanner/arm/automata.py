@@ -11,7 +11,8 @@ from hazmat_qplanner.arm.chain import Chain
 from hazmat_qplanner.compiled import load_kernel
 from hazmat_qplanner.errors import InputError, SettingError
 from hazmat_qplanner.geometry import Floats
-from hazmat_qplanner.settings import Settings, setting
+from hazmat_qplanner.learning.seed import SeedConfig
+from hazmat_qplanner.settings import setting
 
 # The reward and penalty rates of each scheme, in the order in which the kernel numbers them.
 SCHEMES = {'linear': (0.5, 0.1), 'discretised': (0.1, 0.05), 'nonlinear': (0.5, 0.1)}
@@ -23,7 +24,7 @@ _RESTARTS = 60
 
 
 @dataclass(frozen=True)
-class AutomataConfig(Settings):
+class AutomataConfig(SeedConfig):
     """The variant of the automata, and what level means for the gripper."""
 
     scheme: str = setting('discretised', 'how the automata learn', choices=tuple(SCHEMES))
@@ -32,7 +33,6 @@ class AutomataConfig(Settings):
     tool_up: tuple[float, ...] = setting(
         (0.0, 0.0, 1.0), 'direction in tip_link that points up when the load is upright', count=3
     )
-    seed: int = setting(0, 'the same seed and input give the same result', low=0, high=2**32 - 1)
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -1,7 +1,8 @@
 """A team of learning automata, one per joint, and the model of the arm that they move."""
 
-# mypy: ignore-errors
-# Cython checks the types here.
+# mypy: disable-error-code="attr-defined, valid-type"
+
+from typing import Any
 
 import cython
 import numpy as np
@@ -84,7 +85,7 @@ class Model:
     tip: Vector
     up: Vector
 
-    def __init__(self, chain: object, up: object) -> None:
+    def __init__(self, chain: Any, up: Any) -> None:
         self.count = len(chain.joints)
         self.origins = np.array([joint.origin for joint in chain.joints])
         self.axes = np.array([joint.axis for joint in chain.joints])
@@ -140,9 +141,7 @@ class Team:
         self.chosen = np.empty(self.model.count, dtype=np.intc)
         self.trial = np.empty(self.model.count)
 
-    def descend(
-        self, joints: cython.double[::1], target: object, tolerance: cython.double
-    ) -> tuple:
+    def descend(self, joints: cython.double[::1], target: Any, tolerance: cython.double) -> tuple:
         """Move ``joints`` until within the tolerance or stuck. Returns (distance, steps).
 
         A penalised move is undone, so the distance never rises.
@@ -195,13 +194,13 @@ class Team:
             self.record(joints)
 
     @cython.cfunc
-    def begin(self, joints: cython.double[::1]):
+    def begin(self, joints: cython.double[::1]) -> cython.void:
         if joints.shape[0] != self.model.count:
             raise ValueError(f'{joints.shape[0]} positions for {self.model.count} joints')
         self.chances[:, :] = 1.0 / self.chances.shape[1]
 
     @cython.cfunc
-    def record(self, joints: cython.double[::1]):
+    def record(self, joints: cython.double[::1]) -> cython.void:
         if self.history is not None:
             self.history.append((np.array(joints), np.array(self.chances)))
 

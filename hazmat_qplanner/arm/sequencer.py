@@ -253,7 +253,8 @@ class Sequencer:
     def _observe(self, reacher: Reacher) -> Generator[None, None, Floats]:
         self._seen_at = self._servo.now
         while not reacher.reached():
-            if reacher.observations and self._servo.now - self._seen_at < _QUIET:
+            under_way = reacher.observations or not self.target_problem
+            if under_way and self._servo.now - self._seen_at < _QUIET:
                 self.state, self.reason = 'observing', 'estimating where the goods are'
             else:
                 self._await_target('goods_pose')

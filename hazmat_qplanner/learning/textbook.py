@@ -10,13 +10,14 @@ import numpy as np
 
 from hazmat_qplanner.compiled import load_kernel
 from hazmat_qplanner.learning.schedule import EpsilonSchedule
+from hazmat_qplanner.learning.seed import SeedConfig
 from hazmat_qplanner.settings import setting
 
 SWEEP_EPISODE_STEPS = 16
 
 
 @dataclass(frozen=True)
-class TextbookConfig(EpsilonSchedule):
+class TextbookConfig(EpsilonSchedule, SeedConfig):
     """The settings of the textbook learner."""
 
     learning_rate: float = setting(
@@ -25,7 +26,6 @@ class TextbookConfig(EpsilonSchedule):
     discount: float = setting(
         1.0, 'worth of a reward one move later, to the textbook learner', low=0, high=1
     )
-    seed: int = setting(0, 'the same seed and input give the same route', low=0, high=2**32 - 1)
 
 
 class Action(NamedTuple):

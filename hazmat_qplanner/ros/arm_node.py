@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from builtin_interfaces.msg import Time
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.clock import Clock, ClockType
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState
-from std_msgs.msg import Bool, Header, String
+from std_msgs.msg import Header, String
 from trajectory_msgs.msg import JointTrajectory
 from visualization_msgs.msg import MarkerArray
 
@@ -21,6 +23,7 @@ from hazmat_qplanner.ros.arm_targets import Targets
 from hazmat_qplanner.ros.convert import seconds
 from hazmat_qplanner.ros.frames import Frames
 from hazmat_qplanner.ros.node import HazmatNode, run
+from hazmat_qplanner.ros.once import watch_emergency_stop
 from hazmat_qplanner.ros.status import stamp_text
 from hazmat_qplanner.ros.topics import LATCHED, subscribe_any
 from hazmat_qplanner.settings import Settings, setting
@@ -33,6 +36,25 @@ class DescriptionConfig(Settings):
     robot_description: str | None = setting(
         None, 'URDF as text; without it or urdf, the topic of this name is heard'
     )
+
+
+class _Rationed(ReentrantCallbackGroup):
+    """Lets an idle node take one queueful five times a second, however fast messages come."""
+
+    def __init__(self, node: HazmatNode, sequencer: Sequencer) -> None:
+        super().__init__()
+        self._sequencer = sequencer
+        self._refill()
+        node.create_timer(0.2, self._refill, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def can_execute(self, entity: object) -> bool:
+        return self._sequencer.busy or self._ration > 0
+
+    def ending_execution(self, entity: object) -> None:
+        self._ration -= 1
+
+    def _refill(self) -> None:
+        self._ration: int = qos_profile_sensor_data.depth
 
 
 class ArmNode(HazmatNode):
@@ -56,9 +78,13 @@ class ArmNode(HazmatNode):
         self._timer = self.create_timer(PERIOD, self._step)
         self._timer.cancel()
         self.create_subscription(
-            JointState, 'joint_states', self._on_joints, qos_profile_sensor_data
+            JointState,
+            'joint_states',
+            self._on_joints,
+            qos_profile_sensor_data,
+            callback_group=_Rationed(self, self._sequencer),
         )
-        subscribe_any(self, Bool, 'emergency_stop', self._on_emergency_stop)
+        watch_emergency_stop(self, self._on_emergency_stop)
         description = self.declare(DescriptionConfig).robot_description
         if not (self._config.urdf or description):
             subscribe_any(self, String, 'robot_description', self._on_description)
@@ -97,8 +123,8 @@ class ArmNode(HazmatNode):
         self._step()
         return reply
 
-    def _on_emergency_stop(self, message: Bool) -> None:
-        self._sequencer.set_emergency_stop(message.data)
+    def _on_emergency_stop(self, engaged: bool) -> None:
+        self._sequencer.set_emergency_stop(engaged)
         self._step()
 
     def _on_joints(self, message: JointState) -> None:

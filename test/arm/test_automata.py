@@ -74,5 +74,10 @@ def test_a_malformed_target_is_refused(target):
         Solver(CHAIN).solve(target, STOW)
 
 
+def test_a_start_of_the_wrong_length_is_refused():
+    with pytest.raises(ValueError, match='3 positions for 4 joints'):
+        Solver(CHAIN).team.descend(np.zeros(3), (0.2, 0, 0.2), PRECISION)
+
+
 def test_a_target_far_enough_to_overflow_ends_the_search():
     assert np.isfinite(Solver(CHAIN).solve((1e300, 0, 0), STOW).joints).all()

@@ -220,3 +220,10 @@ def test_requests_are_refused_while_busy_and_during_an_emergency_stop(rig):
     rig.sequencer.set_emergency_stop(True)
     with pytest.raises(HazmatError, match='emergency stop'):
         rig.pick()
+
+
+def test_stowing_a_stowed_arm_leaves_it_where_it_is(rig):
+    before = rig.tip.copy()
+    rig.sequencer.stow(rig.now)
+    assert rig.run() == 'idle'
+    assert rig.tip == pytest.approx(before) and not rig.grips

@@ -11,7 +11,7 @@ from hazmat_qplanner.files import shipped
 from hazmat_qplanner.geometry import Pose
 from hazmat_qplanner.ros import arm_outputs
 from hazmat_qplanner.ros.convert import pose_to_msg
-from hazmat_qplanner.ros.topics import LATCHED
+from hazmat_qplanner.ros.topics import LATCHED, SENSOR
 
 URDF = shipped(SHIPPED_URDF).read_text()
 
@@ -62,7 +62,7 @@ def test_a_place_in_the_map_stays_put_while_the_base_drives(ros):
 
 def test_the_emergency_stop_holds_the_arm_and_the_goods(ros):
     rig = RosRig(ros, tip_speed=0.3)
-    stop = ros.publisher(Bool, 'emergency_stop')
+    stop = ros.publisher(Bool, 'emergency_stop', SENSOR)
     rig.request('pick', until='picking')
     ros.until(lambda: rig.held and rig.tip[2] > GOODS[2] + 0.01, 'the lift')
     stop.publish(Bool(data=True))
