@@ -3,8 +3,9 @@
 import csv
 import os
 import sys
+import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 
@@ -28,6 +29,13 @@ def reference_queries() -> dict[str, list[dict[str, float]]]:
         for row in csv.DictReader(file):
             queries[row.pop('map')].append({key: float(v) for key, v in row.items() if v})
     return dict(queries)
+
+
+def wall_time(function: Callable[..., object], *arguments: object) -> float:
+    """The seconds that one call takes."""
+    begun = time.perf_counter()
+    function(*arguments)
+    return time.perf_counter() - begun
 
 
 def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
