@@ -27,7 +27,7 @@ from hazmat_qplanner import GridMap, Planner, load_map
 from hazmat_qplanner.arm.stow import StowConfig
 from hazmat_qplanner.geometry import Pose
 from hazmat_qplanner.ros.convert import grid_to_msg, pose_to_msg
-from hazmat_qplanner.ros.path_reader import path_poses
+from hazmat_qplanner.ros.path_reader import SerialisedPath
 from hazmat_qplanner.ros.topics import LATCHED
 from hazmat_qplanner.simulation import lidar
 
@@ -110,7 +110,7 @@ def latencies(client, queries):
         library.append(wall_time(planner.plan, (*start, 0), (*goal, 0)))
         service.append(client.time_to_answer(start, goal))
         topic.append(client.time_to_plan(client.goals, client.stamped(goal)))
-        world = with_board(grid, Pose(*path_poses(client.paths[-1])[20]))
+        world = with_board(grid, Pose(*SerialisedPath(client.paths[-1]).poses()[20]))
         client.stand(start)
         client.stand(start, wait=0.02)
         blocked, free = (lidar.Lidar(w, random).ranges(Pose(*start)) for w in (world, grid))
@@ -149,7 +149,7 @@ def under_load(client, query):
             client.goals.publish(client.stamped(other))
             client.ros.executor.spin_once(timeout_sec=0)
         client.ros.spin(2)
-        last_won += np.allclose(path_poses(client.paths[-1])[-1, :2], goal)
+        last_won += np.allclose(SerialisedPath(client.paths[-1]).poses()[-1, :2], goal)
         sizes.append(memory(client.process, 'VmRSS'))
     timer.cancel()
     return [
