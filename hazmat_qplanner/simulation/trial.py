@@ -14,6 +14,7 @@ from hazmat_qplanner.simulation.drive import Drive
 from hazmat_qplanner.simulation.lidar import Lidar
 from hazmat_qplanner.simulation.liquid import DAMPING, Liquid
 
+_COASTING = 1.0  # s for the base to stop after the last command
 _STILL = 0.005  # m/s and rad/s below which the base is at rest
 
 
@@ -68,7 +69,8 @@ class Outcome:
     @classmethod
     def of(cls, drive: Drive, waypoints: Floats, end_yaw: float) -> 'Outcome':
         """Judge a drive that has ended, after letting the base come to a full stop."""
-        drive.run(1.0)
+        drive.run(_COASTING)
+        faded = math.exp(-DAMPING * drive.liquid.frequency * _COASTING)  # no credit for the wait
         trace, config = drive.trace(), drive.follower.config
         ticks = np.diff(trace.times)[:, None]
         motion = np.diff(np.unwrap(trace.poses, axis=0, period=math.tau), axis=0) / ticks
@@ -82,9 +84,7 @@ class Outcome:
             yaw_miss=abs(wrap(drive.base.pose.yaw - end_yaw)),
             off_path=float(distances_from(waypoints, trace.poses[:, :2]).max()),
             over_limits=bool(max(rates.max(), changes.max()) > 1 + 1e-6),
-            residual_slosh=drive.liquid.ringing
-            * math.exp(DAMPING * drive.liquid.frequency)
-            / yardstick,
+            residual_slosh=drive.liquid.ringing / faded / yardstick,
             peak_slosh=float(trace.slosh.max()) / yardstick,
             duration=float(trace.times[moving[-1] + 1]) if len(moving) else 0.0,
         )

@@ -231,3 +231,15 @@ def test_docks_and_undocks_slowly_to_a_centimetre(travel, seed):
     assert abs(drive.base.pose.yaw) <= 0.03
     assert abs(drive.trace().commands[:, 0]).max() <= 0.08 + 1e-9
     assert abs(drive.trace().poses[:, 2]).max() < 0.4
+
+
+@pytest.mark.parametrize('seed', range(12))
+def test_any_scribble_ends_at_its_last_pose(seed):
+    random = np.random.default_rng(seed)
+    steps = random.normal(0, [0.003, 0.02, 0.06, 0.15][seed % 4], (random.integers(1, 10), 2))
+    points = np.cumsum(steps, axis=0)
+    drive = start(with_yaw(points, 1.0), seed=seed)
+    drive.finish(90)
+    assert drive.follower.state == 'arrived'
+    assert drive.base.pose.distance(points[-1]) <= 0.05
+    assert is_gentle(drive)
