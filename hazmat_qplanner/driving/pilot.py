@@ -9,7 +9,7 @@ from hazmat_qplanner.driving.errors import InvalidPathError
 from hazmat_qplanner.driving.forecast import Forecast
 from hazmat_qplanner.driving.plan import Plan
 from hazmat_qplanner.driving.shaper import Velocity
-from hazmat_qplanner.driving.speeds import Pace, approach
+from hazmat_qplanner.driving.speeds import Pace, approach, ramp
 from hazmat_qplanner.driving.track import Leg, Track, from_nearest
 from hazmat_qplanner.driving.view import Points, View
 from hazmat_qplanner.geometry import wrap
@@ -23,8 +23,7 @@ _NO_WAY = 0.015  # m that are not worth driving
 _ALIGNED, _MISALIGNED = 0.12, 0.7  # rad of heading error at which driving starts and stops
 _FACING, _STILL_FACING = 0.01, 0.04  # rad at which the last turn ends, and starts again
 _HEADING_GAIN = 3.5  # 1/s
-_OVERLAP = 0.25  # s by which the end of a drive and a turn on the spot may overlap
-_SHAPER_OVERLAP = 1.0  # s by which the shaper may make them overlap besides
+_SHAPER_OVERLAP = 1.0  # s for which the shaper may blend a drive with a turn on the spot
 
 
 class Pilot:
@@ -48,7 +47,7 @@ class Pilot:
         # The way by which the robot came into a dock has been shown to be free.
         self._known_way = previous is not None and plan.undoes(previous.plan)
         self._take(self._way_to_go(previous))
-        self._driving = self._shaper.demand.speed * self._sign > _OVERLAP * self._pace.accel
+        self._driving = self._shaper.demand.speed * self._sign > self._pace.creep
 
     @property
     def finished(self) -> bool:
@@ -59,31 +58,30 @@ class Pilot:
     def between_legs(self) -> bool:
         """Whether the robot is braking for the end of a leg, or turning on the spot."""
         leg = self.track.leg
-        return not (self._driving and leg and leg.to_end > self._pace.braking_distance + _GOAL_MISS)
+        if leg is None or not self._driving:
+            return self._speed <= self._pace.creep
+        return leg.to_end <= self._pace.braking_distance + _GOAL_MISS
 
     def steer(self, view: View, mask: GridMap | None, halt: bool, tick: float) -> Velocity:
         """The wanted velocity. With ``halt`` the robot slows down along the path."""
         self._pause -= tick
-        leg, speed = self.track.leg, abs(self._shaper.demand.speed)
+        leg = self.track.leg
         if leg is None:
             return self._on_the_spot(self._goal_error(), halt, tick)
         leg.follow(self._position)
         sidestep = 0.0 if self.plan.docking else self._sidestep(leg, view)
-        aside = leg.offset.imag - sidestep
         room, to_end = self._room(leg, view, sidestep)
-        at_end = to_end <= self._pace.handover(speed, _OVERLAP)
-        astray = math.hypot(aside, max(abs(leg.offset.real) - leg.spacing / 2, 0.0))
-        if self.plan.docking:
-            astray = 0.0
+        astray = 0.0 if self.plan.docking else leg.distance_aside(sidestep)
+        at_end = to_end <= self._pace.handover(self._speed)
         if at_end and astray <= (_OFF_AT_REST if len(self.track.beyond) else _GOAL_MISS):
             self.track.advance()
             self._switch(driving=False)
             return self.steer(view, mask, halt, tick)
-        if speed == 0 and not halt and (at_end or astray > _OFF_AT_REST):
+        if self._speed == 0 and not halt and (at_end or astray > _OFF_AT_REST):
             self._rejoin(leg, view, astray)
             return Velocity()
 
-        heading = leg.heading() - math.atan(aside / self._pace.settling)
+        heading = leg.heading() - math.atan((leg.offset.imag - sidestep) / self._pace.settling)
         error = wrap(heading + math.pi * self.plan.reverse - self._forecast.rest.yaw)
         if abs(error) > _MISALIGNED or astray > _OFF_MOVING:
             self._driving = False
@@ -92,17 +90,16 @@ class Pilot:
         if not self._driving:
             return self._on_the_spot(error, halt, tick)
         held = halt or self._pause > 0
-        wanted = 0.0 if held else self._pace.speed(leg, mask, min(room, to_end), tick)
-        if wanted == speed == 0:
-            return Velocity()
-        bend = (leg.heading(speed * tick) - leg.heading()) / tick
-        feedback = min(_HEADING_GAIN * abs(error), abs(self._turn(error, tick)))
-        turn_rate = bend - self._sign * speed * self._forecast.veer + math.copysign(feedback, error)
-        return Velocity(self._sign * wanted, turn_rate)
+        speed = 0.0 if held else self._pace.speed(leg, mask, min(room, to_end), tick)
+        return self._along(leg, speed, error, tick)
 
     @property
     def _position(self) -> complex:
         return complex(*self._forecast.rest[:2])
+
+    @property
+    def _speed(self) -> float:
+        return abs(self._shaper.demand.speed)
 
     def _way_to_go(self, previous: 'Pilot | None') -> Points:
         plan, robot = self.plan, self._forecast.line[0]
@@ -140,10 +137,19 @@ class Pilot:
 
     def _on_the_spot(self, error: float, halt: bool, tick: float) -> Velocity:
         self.obstacle = ''
-        speed = self._shaper.demand.speed
-        if halt or self._pause > 0 or abs(speed) > _OVERLAP * self._pace.accel:
-            return Velocity(0.0 if halt else self._pace.braked(speed, tick))
-        return Velocity(self._pace.braked(speed, tick), self._turn(error, tick))
+        if halt or self._pause > 0 or self._speed > self._pace.creep:
+            return Velocity()
+        braked = ramp(self._shaper.demand.speed, 0.0, self._pace.accel * tick)
+        return Velocity(braked, self._turn(error, tick))
+
+    def _along(self, leg: Leg, speed: float, error: float, tick: float) -> Velocity:
+        """Turn as the leg bends, against the base's veer, and to make up the heading error."""
+        if speed == self._speed == 0:
+            return Velocity()
+        bend = (leg.heading(self._speed * tick) - leg.heading()) / tick
+        veer = self._shaper.demand.speed * self._forecast.veer
+        feedback = ramp(0.0, _HEADING_GAIN * error, abs(self._turn(error, tick)))
+        return Velocity(self._sign * speed, bend - veer + feedback)
 
     def _goal_error(self) -> float:
         error = 0.0 if math.isnan(self.plan.yaw) else wrap(self.plan.yaw - self._forecast.rest.yaw)

@@ -14,6 +14,8 @@ _HEADROOM = 0.9  # share of a limit that is planned with; feedback has the rest
 _LONGEST_RAMP = 1.8  # times the ramp at max_accel
 _TIME_FOR_SHAPING = 0.07  # share of a leg's time that the shaper and longer ramps may cost
 _DOCK_ACCEL = 0.08  # m/s^2: so gentle that an error in base_lag shows before the end
+_OVERLAP = 0.25  # s by which the end of a drive and a turn on the spot may overlap
+_CLOSE = 0.002  # m from its end at which a leg counts as driven
 _CURVE_CUT = 0.007  # m by which the shaper's averaging may cut a curve
 
 
@@ -46,6 +48,7 @@ class Pace:
             spare = max(_TIME_FOR_SHAPING * mean_leg / self._top - shaper.duration, 0.0)
             ramp_time = min(ramp_time + spare, _LONGEST_RAMP * ramp_time)
         self.accel = min(self._top / ramp_time, _DOCK_ACCEL if docking else math.inf)
+        self.creep = _OVERLAP * self.accel  # the speed below which a turn on the spot may begin
         self.braking_distance = self._top**2 / (2 * _HEADROOM * self.accel)
         self.settling = min(max(self._top, 0.08), 0.5)  # m in which a sideways error falls to 1/e
         self._limits: tuple[Leg, GridMap | None, Floats] | None = None
@@ -61,15 +64,11 @@ class Pace:
             approach(distance, self.accel, tick),
         )
 
-    def braked(self, speed: float, tick: float) -> float:
-        """``speed`` after a tick of planned braking."""
-        return ramp(speed, 0.0, self.accel * tick)
-
-    def handover(self, speed: float, overlap: float) -> float:
-        """The distance from a leg's end at which braking has ``overlap`` seconds left at most."""
+    def handover(self, speed: float) -> float:
+        """The distance from a leg's end at which the turn to the next may begin, m."""
         if self._docking:
-            return 0.002
-        return 0.002 + speed**2 / (2 * self.accel) if speed <= overlap * self.accel else -math.inf
+            return _CLOSE
+        return _CLOSE + speed**2 / (2 * self.accel) if speed <= self.creep else -math.inf
 
     def _limits_along(self, leg: Leg, mask: GridMap | None) -> Floats:
         """The top speed at each sample, low enough to brake in time for every later one."""

@@ -68,6 +68,11 @@ class Leg:
         """The distance from the robot to the end, m: negative past it."""
         return self.length - self.index * self.spacing - self.offset.real
 
+    def distance_aside(self, sidestep: float) -> float:
+        """How far the robot is from the leg, or from ``sidestep`` to its left if that is nearer."""
+        across = min(abs(self.offset.imag), abs(self.offset.imag - sidestep))
+        return math.hypot(across, max(abs(self.offset.real) - self.spacing / 2, 0.0))
+
     def heading(self, ahead: float = 0.0) -> float:
         """The direction of the leg that many metres ahead of the robot."""
         place = max(self.index + (self.offset.real + ahead) / self.spacing, 0.0)

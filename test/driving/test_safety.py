@@ -235,3 +235,10 @@ def test_refuses_a_docking_move_that_is_bent_or_elsewhere(path, cause):
     drive.finish(1)
     assert drive.follower.error.code == 'invalid_path'
     assert cause in drive.follower.reason
+
+
+@pytest.mark.parametrize('length', [0.05, 0.1, 0.2])
+def test_a_short_move_beside_a_close_wall_ends(length):
+    drive = start(dense((0, 0), (length, 0), yaw=0.0), (-1, 0.2, 1, 1))
+    drive.finish(4)
+    assert drive.follower.state == 'arrived'
