@@ -83,6 +83,10 @@ class Client:
             ranges=list(ranges),
         )
 
+    def leads_to(self, goal):
+        poses = SerialisedPath(self.paths[-1]).poses()
+        return len(poses) > 0 and np.allclose(poses[-1, :2], goal)
+
     def time_to_plan(self, publisher, message):
         count = len(self.paths)
         return wall_time(
@@ -148,8 +152,9 @@ def under_load(client, query):
         for other in [*goals[1:], goal]:
             client.goals.publish(client.stamped(other))
             client.ros.executor.spin_once(timeout_sec=0)
+        client.ros.until(lambda: client.leads_to(goal), 'the route to the last goal')
         client.ros.spin(2)
-        last_won += np.allclose(SerialisedPath(client.paths[-1]).poses()[-1, :2], goal)
+        last_won += client.leads_to(goal)
         sizes.append(memory(client.process, 'VmRSS'))
     timer.cancel()
     return [

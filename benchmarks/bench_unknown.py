@@ -1,10 +1,11 @@
 """Driving to a goal with no map, beside the route on the known map.
 
 The first queries of nav2_routes.csv on each map are driven in the fast simulation, by the imperfect
-robot of the driving benchmark. The planner has `allow_unknown` and the scan, and no more. Every
-cell that is not free is a wall. A collision is the centre of a blocked cell within robot_radius.
-Turns are the corners that Douglas-Peucker leaves at 0.1 m, of the true track and of the known
-route. Then each map's first goal is walled off by a ring, and the drive must end in "no route".
+robot of the driving benchmark. The planner has `allow_unknown`, the scan, and a map of one unknown
+cell, which gives it the cell size and alignment of the real one. Every cell that is not free is a
+wall. A collision is the centre of a blocked cell within robot_radius. Turns are the corners that
+Douglas-Peucker leaves at 0.1 m, of the true track and of the known route. Then each map's first
+goal is walled off by a ring, and the drive must end in "no route".
 
 Usage: python -m benchmarks.bench_unknown [queries per map]
 """
@@ -41,7 +42,9 @@ def drive_unknown(name, index, query, walled_off):
     world = GridMap(solid * 100, grid.resolution, grid.origin)
     config = NavigatorConfig(allow_unknown=True)
     drive = imperfect_drive(Follower(FollowerConfig()), world, Pose(*start), index)
-    result = explore(drive, Navigator(config), goal, TIME_LIMIT)
+    navigator = Navigator(config)
+    navigator.set_map(GridMap(np.full((1, 1), -1), grid.resolution, grid.origin))
+    result = explore(drive, navigator, goal, TIME_LIMIT)
     track = result.poses[:, :2]
     code = (
         result.error.code if result.error else '' if math.dist(track[-1], goal) < 0.05 else 'miss'

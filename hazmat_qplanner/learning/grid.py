@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _kernel = load_kernel('learning.grid_kernel')
 _UPDATES_PER_CALL = 500_000  # a few milliseconds between chances to report or to cancel
+_SAMPLED_STARTS = 1000
 
 Values = NDArray[np.intc]
 # Called during long training with the number of cells learned since. It may raise to cancel.
@@ -85,13 +86,12 @@ class GridLearner:
         return found and Walk(*found), training
 
     def learn_table(
-        self, goal: State, starts: State | NDArray[np.intp], progress: Progress | None
+        self, goal: State, starts: State | NDArray[np.bool_], progress: Progress | None
     ) -> tuple[Values, Training]:
         """Learn a table to keep, for one start or many. With replay=0, all must have a route."""
         values = self._blank()
-        if not isinstance(starts, State) and not self._config.replay:
-            starts = np.random.default_rng(self._config.seed).permutation(starts)
-        return values, self._train(self._over(values), starts, goal, progress)
+        origins = starts if isinstance(starts, State) else self._episode_starts(starts, goal)
+        return values, self._train(self._over(values), origins, goal, progress)
 
     def read(self, values: Values, start: State, goal: State) -> Walk | None:
         """The route in a finished table; None if there is none that this terrain allows."""
@@ -99,6 +99,13 @@ class GridLearner:
         table.aim(*goal)
         found = table.read(*start)
         return found and Walk(*found)
+
+    def _episode_starts(self, cells: NDArray[np.bool_], goal: State) -> NDArray[np.intp]:
+        """All the cells in random order, or an even sample where replay reaches all anyway."""
+        if not self._config.replay:
+            return np.random.default_rng(self._config.seed).permutation(np.flatnonzero(cells))
+        stride = cells.size // _SAMPLED_STARTS + 1
+        return np.append(np.flatnonzero(cells.ravel()[::stride]) * stride, goal.cell)
 
     def _blank(self) -> Values:
         return np.full(self._terrain.shape, NEVER, np.intc)

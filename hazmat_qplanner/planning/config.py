@@ -35,7 +35,7 @@ class PlannerConfig(TextbookConfig, TurnCost, Footprint):
         200_000_000, 'episode steps after which replay=0 gives up', low=1, high=1e15
     )
     table_dir: str | None = setting(None, 'folder in which tables are stored and loaded')
-    table_memory: float = setting(128.0, 'tables kept in memory, MB', low=0)
+    table_memory: float = setting(64.0, 'tables kept in memory, MB', low=0)
     table_disk: float = setting(2000.0, 'tables kept in table_dir, MB', low=0)
 
 

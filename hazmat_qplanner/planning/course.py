@@ -8,7 +8,6 @@ import numpy as np
 
 from hazmat_qplanner.geometry import Floats, Pose
 from hazmat_qplanner.planning.floor import Floor
-from hazmat_qplanner.planning.planner import Planner
 from hazmat_qplanner.planning.route import Route
 
 ON_ROUTE = 0.2  # m from the route within which the robot counts as following it
@@ -27,9 +26,8 @@ def project(points: Floats, line: Floats) -> tuple[Floats, Floats]:
 class Course:
     """``ahead`` is what is left of the route, from the point on it nearest to the robot."""
 
-    def __init__(self, goal: Sequence[float], route: Route, mapped: Planner) -> None:
+    def __init__(self, goal: Sequence[float], route: Route) -> None:
         self.goal, self.route = tuple(goal), route
-        self.mapped = mapped  # the planner for the map on which the route was found
         self.ahead = route.waypoints
 
     def advance(self, pose: Pose) -> None:

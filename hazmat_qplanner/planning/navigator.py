@@ -6,13 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from hazmat_qplanner.driving.view import MAX_SIDESTEP
 from hazmat_qplanner.errors import GoalOutsideMapError, InputError, NoRouteError
 from hazmat_qplanner.geometry import Floats, Pose
 from hazmat_qplanner.learning.grid import Progress
 from hazmat_qplanner.maps.grid import UNKNOWN, GridMap
 from hazmat_qplanner.planning.config import NavigatorConfig
 from hazmat_qplanner.planning.course import Course
-from hazmat_qplanner.planning.obstacles import Obstacles
+from hazmat_qplanner.planning.obstacles import Obstacles, behind_surface
 from hazmat_qplanner.planning.planner import Planner
 from hazmat_qplanner.planning.route import Route
 from hazmat_qplanner.scan import Scan
@@ -80,13 +81,17 @@ class Navigator:
         floor, course = self.mapped().floor, self.course
         if self.obstacles.clear(scan, pose):
             self._marks_changed = self._opened = True
-        hits = pose.apply(scan.without_robot(self.config.robot_radius).hits())
+        scan = scan.without_robot(self.config.robot_radius)
+        hits = marks = pose.apply(scan.hits())
+        if self.config.allow_unknown:
+            marks = pose.apply(behind_surface(scan, floor.grid.resolution / 2))
         room = floor.room_at(hits, outside=math.inf if self.config.allow_unknown else 0.0)
         news = room > MAPPED_WITHIN + floor.grid.resolution / 2
         if course:
             course.advance(pose)
-            news |= (room > 0) & course.near(hits, self.config.robot_radius)
-        cells = self.obstacles.mark(hits[news], floor.grid, now)
+            in_the_way = (room > 0) & course.near(hits, self.config.robot_radius - MAX_SIDESTEP)
+            marks, news = np.where(in_the_way[:, None], hits, marks), news | in_the_way
+        cells = self.obstacles.mark(marks[news], floor.grid, now)
         if len(cells):
             self._marks_changed = True
             self._blocked |= bool(course and course.near(cells, self.config.keep_away).any())
@@ -114,7 +119,7 @@ class Navigator:
         route = self.plan(pose, goal, progress)
         if old and not self.lanes:
             route = old.resume(pose, route, self._planner_for(pose, goal).floor)
-        return Course(goal, route, self.mapped())
+        return Course(goal, route)
 
     def go_to(self, pose: Pose, goal: Sequence[float], progress: Progress | None = None) -> Route:
         """Set out for a goal. If that fails, there is no course."""
@@ -149,7 +154,7 @@ class Navigator:
             self._now,
         )
         if route and (blocked or course.is_beaten_by(route, self._planner_for(pose, pose).floor)):
-            self.course = Course(course.goal, route, self.mapped())
+            self.course = Course(course.goal, route)
             return route
         return None
 

@@ -10,6 +10,24 @@ from hazmat_qplanner.scan import Scan
 
 SEEN_THROUGH = 0.1  # m by which beams must pass beyond a mark to show it gone
 SILENT_SCANS = 5  # scans in a row without any return from a near mark, after which it is gone
+_NEIGHBOUR = 3  # beams between returns from which a surface's direction is taken
+
+
+def behind_surface(scan: Scan, depth: float) -> Floats:
+    """The returns (m, 2), each moved ``depth`` metres into what it hit.
+
+    A map puts the centre of a wall's cell behind its face. The returns themselves scatter around
+    that face, and would narrow every door by a cell on each side.
+    """
+    hits = scan.hits() @ np.array([1, 1j])
+    beams = hits - complex(*scan.sensor)
+    before, after = np.roll(hits, _NEIGHBOUR) - hits, np.roll(hits, -_NEIGHBOUR) - hits
+    normals = 1j * (after - before)
+    normals *= np.sign((normals / beams).real)
+    on_surface = (abs(before + after) < abs(after - before) / 2) & (normals != 0)
+    inward = np.where(on_surface, normals, beams)
+    moved = hits + depth * inward / abs(inward)
+    return np.column_stack([moved.real, moved.imag])
 
 
 class Obstacles:
@@ -27,16 +45,18 @@ class Obstacles:
         keys = cells[:, 0] + cells[:, 1] * 2**20
         _, first, cell_of = np.unique(keys, return_index=True, return_inverse=True)
         seen = np.concatenate([self._seen, np.full(len(points), now)])
-        seen[first[cell_of[old:]]] = now
-        self.points, self._seen = everything[first], seen[first]
-        self._silences = np.concatenate([self._silences, np.zeros(len(points))])[first]
+        silences = np.concatenate([self._silences, np.zeros(len(points))])
+        again = first[cell_of[old:]]
+        seen[again], silences[again] = now, 0
+        self.points, self._seen, self._silences = everything[first], seen[first], silences[first]
         return grid.to_world(cells[first[first >= old]])
 
     def clear(self, scan: Scan, pose: Pose) -> bool:
         """Forget the marks that a scan taken at ``pose`` sees through. Says if there were any.
 
         All four beams around a mark must pass it, since one beam may graze an obstacle's edge.
-        Some lidars report "nothing in range" as an invalid reading, hence the count of silences.
+        Where they pass it only just, or are invalid (as some lidars report "nothing in range"),
+        it takes several scans.
         """
         if len(scan.angles) < 4 or scan.blind:
             return False
@@ -52,7 +72,7 @@ class Obstacles:
         in_view = all_round | ((beams >= 0) & (beams < len(scan.angles))).all(axis=1)
         ranges = scan.ranges[beams % len(scan.angles)]
         passed = ranges > distances[near, None] + SEEN_THROUGH
-        silent = in_view & (passed | np.isnan(ranges)).all(axis=1)
+        silent = in_view & ~(ranges <= distances[near, None]).any(axis=1)
         silent &= distances[near] < scan.range_max * 0.7  # returns drop out near the limit
         self._silences[near] = np.where(silent, self._silences[near] + 1, 0)
         gone = self._silences >= SILENT_SCANS

@@ -50,7 +50,12 @@ class Planner:
         self.floor = Floor(grid, self.config, keepout)
         self._learner = GridLearner(self.floor.terrain, self.config, grid.resolution)
         self._tables = Tables(self.floor)
-        self._mapped = self  # the planner for the map alone, whose tables these are
+        self._base: Planner | None = None
+
+    @property
+    def _mapped(self) -> 'Planner':
+        """The planner for the map alone, whose tables these are."""
+        return self._base or self
 
     def with_obstacles(self, points: Floats) -> 'Planner':
         """A planner that avoids the map's obstacles and the map-frame points (n, 2).
@@ -63,7 +68,7 @@ class Planner:
             return self._mapped
         floor = self.floor.with_blocked(blocked)
         planner = copy.copy(self._mapped)
-        planner.floor = floor
+        planner._base, planner.floor = self._mapped, floor
         planner._learner = GridLearner(floor.terrain, self.config, self.grid.resolution)
         return planner
 
@@ -153,7 +158,7 @@ class Planner:
         else:
             config = replace(self.config, replay=PlannerConfig.replay)
             learner = GridLearner(mapped.floor.terrain, config, self.grid.resolution)
-            values = learner.learn_table(key.goal, np.flatnonzero(mapped.floor.free), progress)[0]
+            values = learner.learn_table(key.goal, mapped.floor.free, progress)[0]
         metres = values[1:-1, 1:-1].astype(np.float32)
         metres *= self.grid.resolution / CELL_COST
         metres[values[1:-1, 1:-1] == NEVER] = np.inf
@@ -222,7 +227,7 @@ class Planner:
         if key.start:
             return self._learner.learn_table(key.goal, key.start, progress)
         starts = self.floor.free if self.config.replay else self.floor.region(key.goal.cell)
-        return self._learner.learn_table(key.goal, np.flatnonzero(starts), progress)
+        return self._learner.learn_table(key.goal, starts, progress)
 
     def _shape(self, start: Point, corners: list[Point], end: Point) -> list[Point]:
         """The line from the very start to the very end, by the corners of a grid route."""

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from builtin_interfaces.msg import Time as Stamp
@@ -79,6 +80,7 @@ class PlannerNode(HazmatNode):
 
     def _on_goal(self, message: PoseStamped, action: ActiveGoal | None = None) -> None:
         self._drop(CancelledError('preempted by a new goal'))
+        self._worker.cancel('table')
         self._outputs.stop_learning()
         goal = self._goal = _Goal(message.header.stamp, action)
         inputs, navigator, worker = self._inputs, self._navigator, self._worker
@@ -145,7 +147,8 @@ class PlannerNode(HazmatNode):
         )
         if len(goal.plans) == 1:
             self._watch.reset()
-            self._outputs.learn_whole_table(course.mapped, course.goal)
+            learn = partial(self._outputs.learn_whole_table, course.goal)
+            self._worker.submit('table', self._navigator.mapped, learn, self._fail)
 
     def _on_follower(self, status: Status) -> None:
         goal = self._goal

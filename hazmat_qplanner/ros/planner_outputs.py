@@ -50,7 +50,7 @@ class PlannerOutputs:
         self._markers.publish(_corner_markers(corners, header))
         return stamp_text(header.stamp)
 
-    def learn_whole_table(self, planner: Planner, goal: Sequence[float]) -> None:
+    def learn_whole_table(self, goal: Sequence[float], planner: Planner) -> None:
         """Learn or load the goal's whole table, which stores it, and show its cost to go."""
 
         def learn() -> None:
@@ -87,8 +87,10 @@ def _corner_markers(corners: Floats, header: Header) -> MarkerArray:
 
 
 def _cost_grid(costs: NDArray[np.float32], grid: GridMap, header: Header) -> OccupancyGrid:
-    """Costs to go as 1 at the goal to 98 at the dearest cell, and unknown without a route."""
+    """1 at the goal to 98 at the dearest cell, and unknown without a route. Uses up ``costs``."""
     reachable = np.isfinite(costs)
     highest = float(costs.max(where=reachable, initial=1e-9))
-    shades = np.where(reachable, _COLD + costs * np.float32((_HOT - _COLD) / highest), UNKNOWN)
-    return grid_to_msg(GridMap(shades.astype(np.int8), grid.resolution, grid.origin), header)
+    costs *= (_HOT - _COLD) / highest
+    costs += _COLD
+    costs[~reachable] = UNKNOWN
+    return grid_to_msg(GridMap(costs.astype(np.int8), grid.resolution, grid.origin), header)

@@ -76,22 +76,27 @@ class Worker:
         self._thread.join()
 
     def _run(self) -> None:
-        while True:
-            with self._changed:
-                self._changed.wait_for(lambda: self._pending or self._closed)
-                if self._closed:
-                    return
-                key = next(iter(self._pending))
-                job = self._pending.pop(key)
-            self._running = key, job
-            try:
-                result = partial(job.done, job.work())
-            except HazmatError as error:
-                result = partial(job.failed, error.with_traceback(None))
-            except Exception as error:  # out of memory, say: the request fails, the node goes on
-                result = partial(job.failed, HazmatError(f'internal error: {error!r}'))
-            self._results.put((key, job, result))
-            self._wake.trigger()
+        while self._run_next():
+            self._running = None  # a finished job must not keep an old map alive
+
+    def _run_next(self) -> bool:
+        with self._changed:
+            self._changed.wait_for(lambda: self._pending or self._closed)
+            if self._closed:
+                return False
+            key = next(iter(self._pending))
+            job = self._pending.pop(key)
+        self._running = key, job
+        try:
+            result = partial(job.done, job.work())
+        except HazmatError as error:
+            error.__context__ = None
+            result = partial(job.failed, error.with_traceback(None))
+        except Exception as error:  # out of memory, say: the request fails, the node goes on
+            result = partial(job.failed, HazmatError(f'internal error: {error!r}'))
+        self._results.put((key, job, result))
+        self._wake.trigger()
+        return True
 
     def _call_back(self) -> None:
         while not self._results.empty():
