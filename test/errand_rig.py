@@ -12,6 +12,9 @@ SETTINGS = {
     'use_sim_time': True,
     'pose_source': 'odom',
     'fast_forward': 20.0,
+    'dock_speed': 0.2,
+    'tip_speed': 0.3,
+    'detection_noise': 0.002,
     'start_pose': [0.9, 1.0, math.pi],  # the store's approach, to save the first drive
 }
 

@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         '--out', metavar='DIR', type=Path, default='out', help='folder for demo.png and demo.gif'
     )
     parser.add_argument('--no-ros', action='store_true', help='use the fast simulation, not nodes')
+    parser.add_argument('--unknown', action='store_true', help='give the robot no map')
     add_common(parser, CONFIGS, _NODES, plot='the picture here instead of in the folder')
 
 
@@ -31,6 +32,8 @@ def run(args: argparse.Namespace) -> Report:
     """Run the errand, then the same without shaping to compare the slosh, and draw both."""
     settings = given_settings(args)
     settings = {name: settings[name] for name in args.setting_names if name in settings}
+    if args.unknown:
+        settings |= {'publish_map': False, 'allow_unknown': True}
     unshaped = FastRobot({**settings, 'shaping': False})  # made first, to check the settings
     source, target = _choose_stations(unshaped.world)
     picture, animation = args.plot or args.out / 'demo.png', args.out / 'demo.gif'
@@ -46,7 +49,8 @@ def run(args: argparse.Namespace) -> Report:
     trace = _run_errand(f'{source} {target}', settings, with_ros)
     sloshing = unshaped.run(f'{source} {target}')
     comparison = sloshing.figures(target)
-    draw_picture(trace, sloshing, f'From {source} to {target}: {trace.state}', picture)
+    title = f'From {source} to {target}{" with no map" if args.unknown else ""}: {trace.state}'
+    draw_picture(trace, sloshing, title, picture)
     draw_animation(trace, animation)
 
     data = {
@@ -78,12 +82,13 @@ def _run_errand(text: str, settings: Mapping[str, Any], with_ros: bool) -> Trace
 
 def _summary(data: Mapping[str, Any], how: str) -> str:
     def millimetres(name: str) -> str:
-        return 'none' if data[name] is None else f'{1e3 * data[name]:.2f} mm'
+        return 'none' if data[name] is None else f'{1e3 * data[name]:.3f} mm'
 
     outcome = 'Delivered' if data['delivered'] else 'Not delivered'
     rows = {
         'errand': f'{data["duration"]:.0f} simulated seconds, {data["collisions"]} collisions',
-        'route': f'{data["turns"]} turns planned for the goods, {data["replans"]} replans',
+        'turns': f'{data["turns"]} on the route first planned for the goods',
+        'replans': data['replans'],
         'pick error': millimetres('pick_error'),
         'place error': millimetres('place_error'),
         'peak slosh': f'{millimetres("peak_slosh")}; unshaped {millimetres("unshaped_peak_slosh")}',

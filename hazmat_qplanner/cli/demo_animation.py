@@ -31,7 +31,8 @@ def draw_animation(trace: Trace, path: Path) -> None:
     (goods,) = axes.plot([], [], 'o', color=LOADED, markeredgecolor='black')
     body = Circle((0, 0), trace.world.config.robot_radius, color=PLANNED, alpha=0.5)
     axes.add_patch(body)
-    poses, frames = trace.column('pose'), []
+    (returns,) = axes.plot([], [], 'k.', markersize=1.5)
+    poses, frames, drawn = trace.column('pose'), [], 0
     for index in np.linspace(0, len(poses) - 1, _FRAMES).astype(int):
         moment = trace.moments[index]
         driving = moment.routes and moment.state in ('fetching', 'carrying')
@@ -40,9 +41,13 @@ def draw_animation(trace: Trace, path: Path) -> None:
         body.set_center(moment.pose[:2])
         arm.set_data([moment.pose.x, moment.tip[0]], [moment.pose.y, moment.tip[1]])
         goods.set_data(moment.goods[:2, None])
-        title.set_text(f'{moment.time - trace.moments[0].time:.0f} s: {moment.state}')
+        state = trace.state if moment is trace.moments[-1] else moment.state
+        title.set_text(f'{moment.time - trace.moments[0].time:.0f} s: {state}')
         boxes = [axes.add_patch(outline(solid)) for solid in moment.obstacles]
+        returns.set_data(trace.returns(slice(drawn, index)).T)
         canvas.restore_region(background)
+        axes.draw_artist(returns)  # these stay, so they become part of the background
+        background, drawn = canvas.copy_from_bbox(figure.bbox), index
         for artist in (*boxes, route, track, body, arm, goods, title):
             axes.draw_artist(artist)
         frames.append(Image.fromarray(np.asarray(canvas.buffer_rgba())).convert('RGB'))

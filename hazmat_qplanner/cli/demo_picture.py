@@ -24,12 +24,15 @@ def draw_picture(trace: Trace, unshaped: Trace, title: str, path: Path) -> None:
     _draw_slosh(panels['l'], trace, unshaped)
     _draw_approach(panels['a'], trace)
     panels['m'].set_title(title)
+    key = panels['m'].get_legend_handles_labels()
+    figure.legend(*key, loc='outside lower left', ncols=5, frameon=False)
     save(figure, path)
 
 
 def draw_plant(axes: Axes, world: World) -> None:
-    """Draw the map and its stations."""
+    """Draw the stations and the map, which is faint if the robot is not given it."""
     draw_map(axes, world.map)
+    axes.images[-1].set_alpha(1.0 if world.config.publish_map else 0.15)
     for station in world.stations.values():
         axes.plot(*station.place[:2], 'D', color=STATION, markersize=5)
         x, y, _ = station.approach.compose(Pose(y=0.4))
@@ -46,6 +49,8 @@ def _draw_routes(axes: Axes, trace: Trace) -> None:
     draw_plant(axes, trace.world)
     for index, solid in enumerate(trace.world.obstacles):
         axes.add_patch(outline(solid)).set_label('_' if index else 'not on the map')
+    if len(returns := trace.returns()):
+        axes.plot(*returns.T, 'k.', markersize=1.5, label='seen by the lidar')
     poses, holding = trace.column('pose'), trace.column('holding')
     for shown, colour, label in ((~holding, EMPTY, 'driven empty'), (holding, LOADED, 'carrying')):
         x, y, _ = np.where(shown[:, None], poses, np.nan).T
@@ -53,7 +58,6 @@ def _draw_routes(axes: Axes, trace: Trace) -> None:
     for index, route in enumerate(trace.routes):
         axes.plot(*route.T[:2], '--', color=PLANNED, linewidth=1, label='_' if index else 'planned')
     axes.plot(*poses[0, :2], 'o', color=EMPTY)
-    axes.legend(loc='upper center', bbox_to_anchor=(0.5, -0.08), ncols=4, frameon=False)
 
 
 def _draw_speed(axes: Axes, trace: Trace) -> None:
@@ -77,7 +81,7 @@ def _draw_slosh(axes: Axes, trace: Trace, unshaped: Trace) -> None:
         )
     axes.set(title='Slosh amplitude', xlabel='time since the grip, s', ylabel='mm')
     axes.legend(loc='upper right', ncols=2, frameon=False)
-    axes.margins(y=0.3)
+    axes.margins(y=0.4)
     axes.set_ylim(bottom=0)
 
 
@@ -92,4 +96,4 @@ def _draw_approach(axes: Axes, trace: Trace) -> None:
         axes.plot(times[free], errors[free], '.', color=EMPTY, markersize=3, label='detections')
         axes.semilogy(times[free], gaps[free], color=PLANNED, label='gripper')
         axes.yaxis.set(major_formatter='{x:g}', minor_formatter='')
-        axes.legend(loc='center left', bbox_to_anchor=(0, 0.7), ncols=2, frameon=False)
+        axes.legend(loc='center left', bbox_to_anchor=(0, 0.7), frameon=False, labelspacing=0)

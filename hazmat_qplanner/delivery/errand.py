@@ -105,6 +105,8 @@ class Courier:
     def advance(self, robot: Pose) -> None:
         """Go on to the next step, or end the errand as delivered."""
         assert self.errand
+        if self.step and self.step.action is Action.PICK:
+            self._origin = self.step.station
         if not self._coming:
             self._end('delivered', f'the goods are at {self.errand[1].name}')
             return
@@ -118,8 +120,6 @@ class Courier:
                 f'{station.name}, or askew: it is not safe to dock',
                 'off_station',
             )
-        if step.action is Action.PICK:
-            self._origin = station
         self.step, self.state = step, step.action.value
         if step.action is Action.STOW:
             self.reason = 'the arm was left out'

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection
 
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Path
-from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.task import Future
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
@@ -19,7 +18,7 @@ from hazmat_qplanner.ros.path_cdr import serialise_path
 from hazmat_qplanner.ros.status import NodeDiedError, Peer, Status, stamp_text
 
 _ARM_SERVICES = {Action.STOW: 'arm_node/stow', Action.PICK: 'pick', Action.PLACE: 'place'}
-_HALTS = ('planner_node/cancel', 'stop', 'arm_node/cancel')
+_HALTS = {'planner_node': 'planner_node/cancel', 'follower_node': 'stop', 'arm_node': 'arm_node/cancel'}
 _ARM_AT_REST = ('idle', 'picked', 'placed', 'failed')
 _BASE_UNDER_WAY = ('following', 'blocked')
 
@@ -32,20 +31,20 @@ class Crew:
     ) -> None:
         self._on_news, self._on_death = on_news, on_death
         self._brake = Brake(node)
-        self.planner = Peer(node, 'planner_node', self._bury, self._hear_planner)
-        self.follower = Peer(node, 'follower_node', self._bury_follower, self._hear_follower)
-        self.arm = Peer(node, 'arm_node', self._bury, self._hear_arm)
+        self._planner = Peer(node, 'planner_node', self._bury, self._hear_planner)
+        self._follower = Peer(node, 'follower_node', self._bury_follower, self._hear_follower)
+        self._arm = Peer(node, 'arm_node', self._bury, self._hear_arm)
+        self._peers = (self._planner, self._follower, self._arm)
         for simulator in ('simulator_node', 'gazebo_node'):
             Peer(node, simulator, self._bury)
         self.holding, self.stowed = False, True
         self._goal = node.create_publisher(PoseStamped, 'goal_pose', 1)
         self._dock = node.create_publisher(Path, 'dock_plan', 1)
-        # arm_node also listens for a latched pose, and that this one is not needs no warning.
-        quiet = PublisherEventCallbacks(incompatible_qos=lambda _: None)
-        self._place = node.create_publisher(PoseStamped, 'place_pose', 1, event_callbacks=quiet)
-        names = (*_ARM_SERVICES.values(), *_HALTS)
+        self._place = node.create_publisher(PoseStamped, 'place_pose', 1)
+        names = (*_ARM_SERVICES.values(), *_HALTS.values())
         self._clients = {name: node.create_client(Trigger, name) for name in names}
-        self._calls: dict[str, Future] = {}
+        self._halts: list[Future] = []
+        self._arm_call = Future()
         self._action: Action | None = None
         self._request = ''  # the stamp under which the step in hand is reported
         self._plans: set[str] = set()  # the stamps of the paths that serve it
@@ -54,7 +53,7 @@ class Crew:
 
     def awaited(self) -> str:
         """What keeps an errand from starting, or ''."""
-        for peer in (self.planner, self.follower, self.arm):
+        for peer in self._peers:
             if peer.status is None:
                 return f'no status from {peer.name}: is it running in this namespace?'
         for publisher in (self._goal, self._dock, self._place):
@@ -63,12 +62,12 @@ class Crew:
         for name, client in self._clients.items():
             if not client.service_is_ready():
                 return f'the service {name} is missing'
-            if name in _HALTS and name in self._calls and not self._calls[name].done():
-                return f'no answer from the service {name}'
-        if self.follower.status and self.follower.status.state in _BASE_UNDER_WAY:
+        if not all(call.done() for call in self._halts):
+            return 'a node has not answered the call to stop'
+        if self._follower.status and self._follower.status.state in _BASE_UNDER_WAY:
             return 'the base is still under way'
-        if self.arm.status and self.arm.status.state not in _ARM_AT_REST:
-            return f'arm_node is {self.arm.status.state}: {self.arm.status.reason}'
+        if self._arm.status and self._arm.status.state not in _ARM_AT_REST:
+            return f'arm_node is {self._arm.status.state}: {self._arm.status.reason}'
         return ''
 
     def order(self, step: Step, robot: Pose, header: Header) -> None:
@@ -84,34 +83,35 @@ class Crew:
             self._plans.add(self._request)
             self._dock.publish(serialise_path(step.dock_path(robot), header))
         else:
-            self._call(_ARM_SERVICES[step.action])
+            self._arm_call = self._call(_ARM_SERVICES[step.action])
 
     def progress(self) -> tuple[str, str]:
         """The state and the reason of the node that has the step. Raises if it has failed."""
         if self._superseded:
             raise ErrandError('planner_node was given another goal', 'superseded')
         if self._action in _ARM_SERVICES:
-            reply = self._calls[_ARM_SERVICES[self._action]].result()
+            reply = self._arm_call.result()
             if reply and not reply.success:
                 raise ErrandError(f'arm_node: {reply.message}', 'refused')
-            return _word(self.arm, reply.message.split()[-1:] if reply else [])
+            return _word(self._arm, reply.message.split()[-1:] if reply else [])
         if self._action in DRIVES:
-            state, reason = _word(self.planner, [self._request])
+            state, reason = _word(self._planner, [self._request])
             if not self._plans:
                 if state == 'idle':
                     raise ErrandError(reason, 'cancelled')
                 return state, reason
-        return _word(self.follower, self._plans)
+        return _word(self._follower, self._plans)
 
     def halt(self) -> None:
         """Stop the base gently and the arm where it is. The grip stays."""
-        for name in _HALTS:
-            if self._clients[name].service_is_ready():
-                self._call(name)
+        services = [_HALTS[peer.name] for peer in self._peers if peer.status]
+        ready = [name for name in services if self._clients[name].service_is_ready()]
+        self._halts = [self._call(name) for name in ready]
 
-    def _call(self, name: str) -> None:
-        self._calls[name] = self._clients[name].call_async(Trigger.Request())
-        self._calls[name].add_done_callback(lambda _: self._on_news())
+    def _call(self, service: str) -> Future:
+        call = self._clients[service].call_async(Trigger.Request())
+        call.add_done_callback(lambda _: self._on_news())
+        return call
 
     def _hear_planner(self, status: Status) -> None:
         if status.stamp == self._request and 'plan_stamp' in status.values:
@@ -131,7 +131,6 @@ class Crew:
         self._on_news()
 
     def _bury(self, error: NodeDiedError, _: Status) -> None:
-        self._calls = {name: call for name, call in self._calls.items() if name not in _HALTS}
         self._on_death(error)
 
     def _bury_follower(self, error: NodeDiedError, last: Status) -> None:

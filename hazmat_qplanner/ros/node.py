@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import rclpy
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
+from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
@@ -27,6 +28,11 @@ class HazmatNode(Node):
     def __init__(self, name: str, **options: Any) -> None:
         super().__init__(name, **options)
         self.status = StatusPublisher(self)
+
+    def create_publisher(self, *arguments: Any, **options: Any) -> Any:
+        """Without rclpy's QoS warnings, which slow every spin. The subscriber gives them too."""
+        options.setdefault('event_callbacks', PublisherEventCallbacks(use_default_callbacks=False))
+        return super().create_publisher(*arguments, **options)
 
     def now(self) -> float:
         """The node's time in seconds, simulated if ``use_sim_time`` is set."""

@@ -31,7 +31,7 @@ class SimClock:
         self._publisher = node.create_publisher(ClockMsg, '/clock', 1)
         self._message = ClockMsg()
         self._time = 0  # ns
-        self._due = False
+        self._due = self._held = False
         self._born = time.monotonic()
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._simulated = node.get_parameter('use_sim_time').value
@@ -66,6 +66,8 @@ class SimClock:
     def _tick(self) -> None:
         self._due = True
         self._lead()
+        if self._due:  # an answer will release the step, so do not poll for it
+            self._timer.timer_period_ns, self._held = _STEP_NS, True
 
     def _lead(self) -> None:
         if not (self._due and self.pacer.ready()):
@@ -81,6 +83,9 @@ class SimClock:
             factor = max(factor, self._config.fast_forward)
         self.pacer.note_step(hurried=busy or self._config.real_time_factor > 1)
         self._timer.timer_period_ns = round(_STEP_NS / factor)
+        if self._held and factor > 1:
+            self._timer.reset()
+        self._held = False
 
     def _alone(self) -> bool:
         return bool(self._node.count_publishers(self._publisher.topic_name) <= 1)

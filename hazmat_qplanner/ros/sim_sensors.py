@@ -50,12 +50,11 @@ class Sensors:
         self._joints.header.stamp = stamp
         self._joints.position = array.array('d', world.arm.positions.values())
         self._joints_out.publish(self._joints)
-        if world.steps % SCAN_EVERY == 0:
+        if world.ranges is not None:
             self._tree.publish_joints(stamp, world.arm.positions)
             if 'scan' not in cut:
                 self._scan.header.stamp = stamp
-                ranges = world.lidar.ranges(world.base.pose).astype(np.float32)
-                self._scan.ranges = array.array('f', ranges.tobytes())
+                self._scan.ranges = array.array('f', world.ranges.astype(np.float32).tobytes())
                 self._scan_out.publish(self._scan)
         if 'detections' not in cut and (goods := world.detect()) is not None:
             header = Header(stamp=stamp, frame_id='base_link')

@@ -32,8 +32,9 @@ class SimulatorNode(HazmatNode):
         self._pacer = SimClock(self, self._step).pacer
         self._verdict: dict[str, Any] = {}
         Commands(self, self._drive, self._move_joints)
-        grid = grid_to_msg(self.world.map, Header(frame_id='map'))
-        self.create_publisher(OccupancyGrid, 'map', LATCHED).publish(grid)
+        if self.world.config.publish_map:
+            grid = grid_to_msg(self.world.map, Header(frame_id='map'))
+            self.create_publisher(OccupancyGrid, 'map', LATCHED).publish(grid)
         self._report()
 
     def _apply(self, mishaps: Mishaps) -> None:

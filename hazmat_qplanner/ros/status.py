@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.clock import Clock, ClockType
+from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
@@ -102,6 +103,7 @@ def watch_status(node: Node, other: str, callback: Callable[[Status], None]) -> 
         f'{other}/status',
         lambda message: callback(Status.of(message)),
         _EVERY_CHANGE,
+        event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
     )
 
 

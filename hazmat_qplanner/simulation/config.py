@@ -18,6 +18,7 @@ class WorldConfig(BaseConfig, DetectorConfig, Container, Footprint, StationsConf
     """The world as it starts."""
 
     map: str | None = setting(None, 'map file of the simulated world; empty for the demo plant')
+    publish_map: bool = setting(True, 'give the robot the map; if false, it has only its scans')
     start_pose: tuple[float, ...] = setting(
         (), 'x, y and yaw at the start; empty to have it chosen'
     )

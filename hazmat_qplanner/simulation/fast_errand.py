@@ -16,7 +16,7 @@ from hazmat_qplanner.planning.navigator import Navigator
 from hazmat_qplanner.planning.route import Route
 from hazmat_qplanner.simulation.config import WorldConfig
 from hazmat_qplanner.simulation.trace import Trace
-from hazmat_qplanner.simulation.world import SCAN_EVERY, World, to_base
+from hazmat_qplanner.simulation.world import World, to_base
 
 CONFIGS = (NavigatorConfig, FollowerConfig, ArmConfig, WorldConfig)
 
@@ -27,7 +27,8 @@ class FastRobot:
     def __init__(self, settings: Mapping[str, Any]) -> None:
         self.world = World(WorldConfig.pick(settings))
         self._navigator = Navigator(NavigatorConfig.pick(settings))
-        self._navigator.set_map(self.world.map)
+        if self.world.config.publish_map:
+            self._navigator.set_map(self.world.map)
         self._follower = Follower(FollowerConfig.pick(settings))
         self._arm = Sequencer(ArmConfig.pick(settings))
         self._courier = Courier(self.world.stations)
@@ -93,8 +94,7 @@ class FastRobot:
         now, base, joints = world.time, world.base, world.arm.positions
         senses.odometry(now, base.odometry)
         senses.location(now, base.localised)
-        if world.steps % SCAN_EVERY == 0:
-            scan = world.lidar.scan(base.pose)
+        if scan := world.scan():
             senses.scan(now, scan)
             self._navigator.observe(scan, base.localised, now)
         arm.joints.update(now, list(joints), list(joints.values()))

@@ -25,6 +25,7 @@ class Moment:
     goods: Floats
     detection_error: float
     obstacles: list[Solid]
+    returns: Floats  # (n, 2) of the lidar, kept only where the robot has no map
     routes: int  # how many had been planned
 
 
@@ -43,6 +44,7 @@ class Trace:
         world = self.world
         if world.goods is None or (self.moments and self.moments[-1].time == world.time):
             return
+        scan = None if world.config.publish_map else world.scan()
         moment = Moment(
             time=world.time,
             state=self.state,
@@ -54,9 +56,15 @@ class Trace:
             goods=world.goods.position.copy(),
             detection_error=world.detection_error,
             obstacles=world.obstacles,
+            returns=world.base.pose.apply(scan.hits()) if scan else np.zeros((0, 2)),
             routes=len(self.routes),
         )
         self.moments.append(moment)
+
+    def returns(self, moments: slice = slice(None)) -> Floats:
+        """The lidar's returns in those moments, (n, 2), thinned to one in 2 cm."""
+        points = np.vstack([np.zeros((0, 2)), *(m.returns for m in self.moments[moments])])
+        return np.unique(np.round(points / 0.02), axis=0) * 0.02
 
     def column(self, name: str, state: str | None = None) -> NDArray[Any]:
         """One field of every moment, or of those in one state of the errand."""

@@ -11,11 +11,12 @@ from hazmat_qplanner.errors import SettingError
 from hazmat_qplanner.geometry import Floats, Pose
 from hazmat_qplanner.maps.files import load_map
 from hazmat_qplanner.maps.grid import FREE, OCCUPIED, GridMap
+from hazmat_qplanner.scan import Scan
 from hazmat_qplanner.simulation.arm import SimulatedArm
 from hazmat_qplanner.simulation.base import SimulatedBase
 from hazmat_qplanner.simulation.config import WorldConfig
 from hazmat_qplanner.simulation.goods import BASE_HEIGHT, Detector, Load
-from hazmat_qplanner.simulation.lidar import Lidar
+from hazmat_qplanner.simulation.lidar import ANGLES, MOUNT, RANGE_MAX, RANGE_MIN, Lidar
 from hazmat_qplanner.simulation.liquid import Liquid
 from hazmat_qplanner.simulation.plant import Solid, load_plant, with_solids
 
@@ -27,7 +28,7 @@ _DROP_DISTANCE = 1.3  # m between the loaded robot and the stray box when that f
 
 
 class World:
-    """``map`` is what the robot is told. What it can see and hit also holds ``obstacles``."""
+    """What the robot can see and hit is its ``map`` and the ``obstacles``."""
 
     def __init__(self, config: WorldConfig) -> None:
         self.config = config
@@ -55,6 +56,7 @@ class World:
             self.goods = Load(plant.goods.radius, home, list(self.stations.values()))
 
         self.steps = self.collisions = 0
+        self.ranges: Floats | None = None  # the lidar's readings, if it swept in this step
         self.detection_error = math.nan  # m, of this step's detection
         self._touching = False
         self.set_obstacles([])
@@ -104,6 +106,7 @@ class World:
                 self._fallen.append(solid)
                 self.set_obstacles(self._placed)
         self.steps += 1
+        self.ranges = None if self.steps % SCAN_EVERY else self.lidar.ranges(self.base.pose)
         self.detection_error = math.nan
 
     def tip(self) -> Floats:
@@ -111,6 +114,12 @@ class World:
         pose = self.base.pose.matrix() @ self.arm.tip
         pose[2, 3] += BASE_HEIGHT
         return pose
+
+    def scan(self) -> Scan | None:
+        """This step's sweep, if there was one, as a node would hand it on."""
+        if self.ranges is None:
+            return None
+        return Scan.clean(MOUNT, ANGLES, self.ranges, RANGE_MIN, RANGE_MAX)
 
     def detect(self) -> Floats | None:
         """A noisy position of the goods in the base frame, if they stand in view."""

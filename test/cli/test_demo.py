@@ -24,6 +24,12 @@ def test_without_ros_the_demo_says_so(cli, tmp_path):
     assert '<svg' in (tmp_path / 'errand.svg').read_text()
 
 
+def test_with_no_map_the_robot_finds_its_way_by_its_scans(cli, tmp_path):
+    result = cli('demo', '--unknown', '--no-ros', '--out', tmp_path, '--json').json
+    assert (result['delivered'], result['collisions']) == (True, 0)
+    assert result['replans'] > 1
+
+
 @pytest.mark.parametrize('mode', [[], ['--no-ros']])
 def test_an_errand_that_fails_names_the_cause_and_exits_with_1(cli, tmp_path, mode):
     outcome = cli('demo', *mode, '--out', tmp_path, '--json', '--set', 'safety_margin=0.8')

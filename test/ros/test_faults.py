@@ -5,7 +5,7 @@ from errand_rig import Robot
 
 
 @pytest.mark.parametrize('victim', ['planner', 'arm'])
-def test_a_killed_node_is_named_by_delivery_node(ros, victim):
+def test_a_killed_node_is_named_and_the_errand_can_be_resumed_after_its_restart(ros, victim):
     robot = Robot(ros, apart=[victim])
     robot.carry()
     robot.nodes[victim].kill()
@@ -13,6 +13,13 @@ def test_a_killed_node_is_named_by_delivery_node(ros, victim):
     assert f'{victim}_node has died' in status.reason
     assert 'holding the goods from store at x' in status.reason
     robot.assert_safe()
+
+    robot.spawn(victim)
+    first_run = robot.status(victim).values['started']
+    ros.until(lambda: robot.status(victim).values['started'] != first_run, 'the restart')
+    ros.until(lambda: robot.status('arm').values['holding'] == 'True', 'the arm to feel its grip')
+    robot.carry()
+    assert robot.world.holding
 
 
 def test_a_killed_follower_is_named_and_even_a_base_without_a_timeout_stops(ros):

@@ -3,6 +3,10 @@ import time
 from itertools import pairwise
 
 import pytest
+from errand_rig import Robot
+from std_msgs.msg import Header
+from hazmat_qplanner.geometry import Pose
+from hazmat_qplanner.ros.convert import pose_to_msg
 from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
 from nav_msgs.msg import OccupancyGrid, Odometry
 from rclpy.parameter import Parameter
@@ -100,3 +104,12 @@ def test_a_second_simulator_follows_the_clock_of_the_first_and_keeps_its_own_rob
     ros.until(lambda: not first.at_rest and second.time > 1)
     assert second.base.pose == pytest.approx(load_plant().start)
     assert all(seconds(a.clock) < seconds(b.clock) for a, b in pairwise(clock))
+
+
+def test_a_goal_on_a_users_own_map_is_driven_to(ros, reference):
+    robot = Robot(ros, map=str(next((reference / 'maps/tb3_world').glob('*.yaml'))), start_pose='')
+    goal = PoseStamped(header=Header(frame_id='map'), pose=pose_to_msg(Pose(1.8, 0.55)))
+    ros.publisher(PoseStamped, 'goal_pose').publish(goal)
+    ros.until(lambda: robot.status('follower').state == 'arrived', 'the arrival', timeout=120)
+    assert robot.world.base.pose.distance((1.8, 0.55)) < 0.05
+    assert robot.world.collisions == 0
