@@ -18,7 +18,11 @@ from hazmat_qplanner.ros.path_cdr import serialise_path
 from hazmat_qplanner.ros.status import NodeDiedError, Peer, Status, stamp_text
 
 _ARM_SERVICES = {Action.STOW: 'arm_node/stow', Action.PICK: 'pick', Action.PLACE: 'place'}
-_HALTS = {'planner_node': 'planner_node/cancel', 'follower_node': 'stop', 'arm_node': 'arm_node/cancel'}
+_HALTS = {
+    'planner_node': 'planner_node/cancel',
+    'follower_node': 'stop',
+    'arm_node': 'arm_node/cancel',
+}
 _ARM_AT_REST = ('idle', 'picked', 'placed', 'failed')
 _BASE_UNDER_WAY = ('following', 'blocked')
 
@@ -33,11 +37,12 @@ class Crew:
         self._brake = Brake(node)
         self._planner = Peer(node, 'planner_node', self._bury, self._hear_planner)
         self._follower = Peer(node, 'follower_node', self._bury_follower, self._hear_follower)
-        self._arm = Peer(node, 'arm_node', self._bury, self._hear_arm)
+        self._arm = Peer(node, 'arm_node', self._bury_arm, self._hear_arm)
         self._peers = (self._planner, self._follower, self._arm)
         for simulator in ('simulator_node', 'gazebo_node'):
             Peer(node, simulator, self._bury)
         self.holding, self.stowed = False, True
+        self._held_at_death = False  # a restarted arm_node checks its grip only when it next works
         self._goal = node.create_publisher(PoseStamped, 'goal_pose', 1)
         self._dock = node.create_publisher(Path, 'dock_plan', 1)
         self._place = node.create_publisher(PoseStamped, 'place_pose', 1)
@@ -45,7 +50,7 @@ class Crew:
         self._clients = {name: node.create_client(Trigger, name) for name in names}
         self._halts: list[Future] = []
         self._arm_call = Future()
-        self._action: Action | None = None
+        self._action: Action | None = None  # of the step in hand
         self._request = ''  # the stamp under which the step in hand is reported
         self._plans: set[str] = set()  # the stamps of the paths that serve it
         self._goal_stamp = ''  # of the planner's last goal
@@ -75,6 +80,7 @@ class Crew:
         self._action, self._request, self._plans = step.action, stamp_text(header.stamp), set()
         self._superseded = False
         if step.action is Action.PLACE:
+            self._held_at_death = False
             x, y, z = step.station.place
             self._place.publish(PoseStamped(header=header, pose=pose_to_msg(Pose(x, y), z)))
         if step.action in DRIVES:
@@ -104,9 +110,15 @@ class Crew:
 
     def halt(self) -> None:
         """Stop the base gently and the arm where it is. The grip stays."""
+        self._action = None
         services = [_HALTS[peer.name] for peer in self._peers if peer.status]
         ready = [name for name in services if self._clients[name].service_is_ready()]
         self._halts = [self._call(name) for name in ready]
+
+    def _halt_if_overtaken(self, at_work: Status) -> None:
+        """A call to stop can arrive before the order that it was meant to undo."""
+        if self._action is None and at_work.stamp == self._request:
+            self.halt()
 
     def _call(self, service: str) -> Future:
         call = self._clients[service].call_async(Trigger.Request())
@@ -116,27 +128,34 @@ class Crew:
     def _hear_planner(self, status: Status) -> None:
         if status.stamp == self._request and 'plan_stamp' in status.values:
             self._plans.add(status.values['plan_stamp'])
-        if status.stamp not in (self._request, self._goal_stamp) and status.state != 'idle':
-            self._superseded = True
+        if status.state in ('planning', 'planned'):
+            self._superseded |= status.stamp not in (self._request, self._goal_stamp)
+            self._halt_if_overtaken(status)
         self._goal_stamp = status.stamp
         self._on_news()
 
-    def _hear_follower(self, _: Status) -> None:
+    def _hear_follower(self, status: Status) -> None:
         self._brake.release()
+        if status.state in _BASE_UNDER_WAY and status.values.get('stopping') != 'True':
+            self._halt_if_overtaken(status)
         self._on_news()
 
     def _hear_arm(self, status: Status) -> None:
-        self.holding = status.values.get('holding') == 'True'
+        self.holding = status.values.get('holding') == 'True' or self._held_at_death
         self.stowed = status.values.get('stowed') == 'True'
         self._on_news()
 
     def _bury(self, error: NodeDiedError, _: Status) -> None:
         self._on_death(error)
 
+    def _bury_arm(self, error: NodeDiedError, _: Status) -> None:
+        self._held_at_death = self.holding
+        self._on_death(error)
+
     def _bury_follower(self, error: NodeDiedError, last: Status) -> None:
         if last.state in _BASE_UNDER_WAY:
             self._brake.apply()
-        self._bury(error, last)
+        self._on_death(error)
 
 
 def _word(peer: Peer, stamps: Collection[str]) -> tuple[str, str]:

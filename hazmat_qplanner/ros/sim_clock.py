@@ -20,8 +20,8 @@ _LISTEN = 1.0  # s of wall time in which another publisher of the clock is notic
 class SimClock:
     """Calls ``on_step(stamp, duration)``.
 
-    With ``use_sim_time`` it makes the time, unless another simulator already does. Otherwise it
-    follows the node's clock, so that its stamps agree with those of the other nodes.
+    With ``use_sim_time`` or a ``real_time_factor`` it makes the time, unless another simulator
+    already does. Otherwise it follows the node's clock, so that all nodes' stamps agree.
     """
 
     def __init__(self, node: HazmatNode, on_step: Callable[[Time, float], None]) -> None:
@@ -31,7 +31,7 @@ class SimClock:
         self._publisher = node.create_publisher(ClockMsg, '/clock', 1)
         self._message = ClockMsg()
         self._time = 0  # ns
-        self._due = self._held = False
+        self._due = False
         self._born = time.monotonic()
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._simulated = node.get_parameter('use_sim_time').value
@@ -42,9 +42,10 @@ class SimClock:
 
     def _choose_role(self) -> None:
         node, topic = self._node, self._publisher.topic_name
-        makers = sorted(info.node_namespace for info in node.get_publishers_info_by_topic(topic))
-        turn = sum(namespace < node.get_namespace() for namespace in makers)
-        leads = self._config.real_time_factor != 1 if not self._simulated else not node.now()
+        leads = node.now() == 0 if self._simulated else self._config.real_time_factor != 1
+        # Simulators that start together take turns by name, so that one hears the other.
+        makers = node.get_publishers_info_by_topic(topic)
+        turn = sum(maker.node_namespace < node.get_namespace() for maker in makers)
         if leads and topic == '/clock' and time.monotonic() < self._born + _LISTEN * (1 + turn):
             return
         node.destroy_timer(self._timer)
@@ -67,7 +68,7 @@ class SimClock:
         self._due = True
         self._lead()
         if self._due:  # an answer will release the step, so do not poll for it
-            self._timer.timer_period_ns, self._held = _STEP_NS, True
+            self._timer.timer_period_ns = _STEP_NS
 
     def _lead(self) -> None:
         if not (self._due and self.pacer.ready()):
@@ -82,10 +83,9 @@ class SimClock:
         elif busy and self._alone():  # another robot's nodes are not waited for
             factor = max(factor, self._config.fast_forward)
         self.pacer.note_step(hurried=busy or self._config.real_time_factor > 1)
-        self._timer.timer_period_ns = round(_STEP_NS / factor)
-        if self._held and factor > 1:
+        if self._timer.timer_period_ns != (period := round(_STEP_NS / factor)):
+            self._timer.timer_period_ns = period
             self._timer.reset()
-        self._held = False
 
     def _alone(self) -> bool:
         return bool(self._node.count_publishers(self._publisher.topic_name) <= 1)

@@ -32,6 +32,28 @@ def test_an_errand_refuses_a_second_can_be_cancelled_and_goes_on_when_sent_again
     assert robot.world.goods.place_error < 0.02
 
 
+def test_a_goal_that_arrives_after_its_errand_was_cancelled_is_cancelled_too(ros):
+    goals = ros.record(PoseStamped, 'goal_pose')
+    robot = Robot(ros, start_pose=[5.0, 2.0, 0.0])
+    robot.send('store lab')
+    ros.until(lambda: goals)
+    ros.call('delivery_node/cancel')
+    ros.until(lambda: robot.status('planner').state == 'idle')
+    plans = ros.statuses('planner_node')
+    ros.publisher(PoseStamped, 'goal_pose', listeners=2).publish(goals[0])
+    ros.until(lambda: len({s.state for s in plans}) > 1 and plans[-1].state == 'idle')
+    assert plans[-1].reason == 'the goal was cancelled'
+    robot.assert_safe(goods='at store')
+
+
+def test_shutting_down_in_an_errand_stops_the_robot(ros):
+    robot = Robot(ros, apart=['delivery'])
+    robot.carry()
+    robot.nodes['delivery'].terminate()
+    ros.until(lambda: robot.status('follower').state in ('stopped', 'failed'))
+    robot.assert_safe()
+
+
 def test_the_emergency_stop_ends_the_errand_and_its_release_resumes_nothing(ros):
     robot = Robot(ros)
     button = ros.publisher(Bool, 'emergency_stop', listeners=2)

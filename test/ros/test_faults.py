@@ -5,7 +5,7 @@ from errand_rig import Robot
 
 
 @pytest.mark.parametrize('victim', ['planner', 'arm'])
-def test_a_killed_node_is_named_and_the_errand_can_be_resumed_after_its_restart(ros, victim):
+def test_a_killed_node_is_named_and_after_its_restart_the_goods_can_be_put_back(ros, victim):
     robot = Robot(ros, apart=[victim])
     robot.carry()
     robot.nodes[victim].kill()
@@ -17,9 +17,9 @@ def test_a_killed_node_is_named_and_the_errand_can_be_resumed_after_its_restart(
     robot.spawn(victim)
     first_run = robot.status(victim).values['started']
     ros.until(lambda: robot.status(victim).values['started'] != first_run, 'the restart')
-    ros.until(lambda: robot.status('arm').values['holding'] == 'True', 'the arm to feel its grip')
-    robot.carry()
-    assert robot.world.holding
+    robot.send('store store')
+    robot.reach('delivered')
+    robot.assert_safe(goods='at store')
 
 
 def test_a_killed_follower_is_named_and_even_a_base_without_a_timeout_stops(ros):

@@ -4,17 +4,16 @@ from itertools import pairwise
 
 import pytest
 from errand_rig import Robot
-from std_msgs.msg import Header
-from hazmat_qplanner.geometry import Pose
-from hazmat_qplanner.ros.convert import pose_to_msg
 from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
 from nav_msgs.msg import OccupancyGrid, Odometry
 from rclpy.parameter import Parameter
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState, LaserScan
+from std_msgs.msg import Header
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
-from hazmat_qplanner.ros.convert import grid_from_msg, seconds
+from hazmat_qplanner.geometry import Pose
+from hazmat_qplanner.ros.convert import grid_from_msg, pose_to_msg, seconds
 from hazmat_qplanner.ros.node import HazmatNode
 from hazmat_qplanner.ros.simulator_node import SimulatorNode
 from hazmat_qplanner.ros.topics import LATCHED
