@@ -60,7 +60,8 @@ class Client:
         self.odometry = ros.publisher(Odometry, 'odom')
         self.scans = ros.publisher(LaserScan, 'scan')
         self.service = ros.probe.create_client(GetPlan, 'get_plan')
-        ros.until(self.service.service_is_ready)
+        statuses = ros.statuses('planner_node')
+        ros.until(lambda: len(statuses) > 2)  # by now it has discovered this client too
 
     def header(self, frame='map'):
         return Header(stamp=self.ros.stamp(), frame_id=frame)

@@ -108,10 +108,6 @@ class QTable:
         self.straight = FLAT * LENGTH[0]
         self.sideways = FLAT * (LENGTH[1] - LENGTH[0] if headings == 8 else LENGTH[0])
         self.first, self.last, self.longest_ray = 0, -1, max(terrain.shape)
-        self.rays, self.walk = np.empty((1024, 3), np.intc), np.empty((64, 2), np.intc)
-        self.changed, self.lengths = np.empty(8192, np.intc), np.empty(64, np.intc)
-        self.rows, self.row_count = np.empty((256, 9), np.uintc), 1
-        self.row_of = np.zeros(terrain.size, np.intc)
 
     def configure(self, config: Any, free_cells: cython.int) -> None:
         """Take the schedule, the seed and the share of replay for the next training."""
@@ -126,6 +122,11 @@ class QTable:
 
     def begin(self, start: cython.int, heading: cython.int, starts: Any = None) -> None:
         """Forget all, to learn the way from ``start``, or with -1 the ways from all ``starts``."""
+        if not self.row_count:  # a table that is only read needs no buffers
+            self.rays, self.walk = np.empty((1024, 3), np.intc), np.empty((64, 2), np.intc)
+            self.changed, self.lengths = np.empty(8192, np.intc), np.empty(64, np.intc)
+            self.rows, self.row_count = np.empty((256, 9), np.uintc), 1
+            self.row_of = np.zeros(self.terrain.shape[0], np.intc)
         self.start, self.heading, self.settled = start, heading, 0
         self.start_x, self.start_y = start % self.width, start // self.width
         if start < 0:
@@ -167,7 +168,9 @@ class QTable:
         cells = [start]
         if start == self.goal:
             return 0, cells
-        leg: Leg = self._best_leg(start, heading, NEVER - 1)
+        leg: Leg = self._best_leg(
+            start, heading, min(self.value[start], NEVER - 1 - self.turn) + self.turn
+        )
         cost: cython.int = leg.cost
         while leg.end >= 0:
             cells.append(leg.end)
@@ -231,6 +234,7 @@ class QTable:
         self.changed_count += announce
 
     @cython.cfunc
+    @cython.inline
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def _make_room(self) -> cython.int:
@@ -249,6 +253,7 @@ class QTable:
     def _best_leg(self, cell: cython.int, heading: cython.int, limit: cython.int) -> Leg:
         """The greedy choice: the straight run that starts the cheapest route within ``limit``."""
         best: Leg = Leg(limit, -1, 0)
+        known_below: cython.int = NEVER if self.turn >= NARROWEST_BAND else 0  # else V may yet fall
         move: cython.int
         for move in range(8):
             here: cython.int = cell
@@ -259,6 +264,8 @@ class QTable:
                 here, x, y = here + self.offset[move], x + DX[move], y + DY[move]
                 spent += self._step(here, move)
                 rest: cython.int = self.value[here]
+                if best.cost - spent < rest < known_below:
+                    break  # no way on from here, straight or not, is cheap enough
                 turn: cython.int = (
                     self._turn(self.arrival, move) if here == self.goal else self.turn
                 )

@@ -203,9 +203,10 @@ class Planner:
         config = self.config
         if not config.replay and not self.floor.region(goal.cell).flat[start.cell]:
             return None, Training(config, [])  # episodes alone could never prove that
+        if not self._tables:
+            return self._learner.learn_walk(start, goal, progress)
         key = Key(goal, None if config.replay else start)
-        found = self._tables and self._tables.find(Key(goal), Key(State(goal.cell)), key)
-        if found:
+        if found := self._tables.find(Key(goal), Key(State(goal.cell)), key):
             (known, _), values = found
             walk = self._mapped._learner.read(values, start, known)
             if walk is None and values.flat[start.cell] < NEVER:

@@ -22,6 +22,7 @@ CELL_CORNER = cython.declare(
     cython.double, 0.70711
 )  # a line this far from a centre misses the cell
 ROUNDS = cython.declare(cython.int, 4)
+SETTLED = cython.declare(cython.double, 2)  # strides gained in a round, below which it is the last
 
 
 @cython.cfunc
@@ -62,6 +63,7 @@ class Sight:
     radius: cython.double
     line_radius: cython.double  # so that even a robot of no size crosses no blocked cell
     flat_from: cython.double
+    stride: cython.double  # between samples of the weights
     turn: cython.double
 
     def __init__(
@@ -69,6 +71,8 @@ class Sight:
     ) -> None:
         self.distance, self.terrain = distance, terrain
         self.radius, self.flat_from, self.turn = radius, flat_from, turn
+        # The clearance cost changes smoothly, but a discouraged zone may be one cell wide.
+        self.stride = max((flat_from - radius) / 5, 1) if flat_from < BLOCKED else 1
         self.line_radius = max(self.radius, CELL_CORNER)
 
     def clear(self, a: Any, b: Any, radius: float) -> cython.bint:
@@ -127,7 +131,7 @@ class Sight:
                     gain += self._slide(route + index)
                 before: cython.int = count
                 count = self._drop_corners(route, count)
-                if count == before and gain < 1:
+                if count == before and (gain < SETTLED * self.stride or count == 3):
                     break
         return [(route[index].x, route[index].y) for index in range(count)]
 
@@ -215,11 +219,12 @@ class Sight:
         length: cython.double = _length(a, b)
         if self.flat_from < 0 or length > limit:
             return length
-        samples: cython.int = cython.cast(cython.int, length) + 1
+        samples: cython.int = cython.cast(cython.int, length / self.stride) + 1
         step: Point = Point((b.x - a.x) / samples, (b.y - a.y) / samples)
         scale: cython.double = length / samples / FLAT
         allowed: cython.double = (limit - length) / max(scale, 1e-30)
         flat: cython.int = cython.cast(cython.int, FLAT)
+        per_cell: cython.double = 1 / self.stride
         extra: cython.int = 0
         sample: cython.int = 0
         while sample < samples and extra <= allowed:
@@ -228,8 +233,10 @@ class Sight:
             weight: cython.int = (self.terrain[row, column] & 255) - flat
             extra += weight
             sample += 1
-            if weight == 0 and self.distance[row, column] > self.flat_from + 3:
-                sample += cython.cast(cython.int, self.distance[row, column] - self.flat_from - 1)
+            if weight == 0 and self.distance[row, column] > self.flat_from + 2 + self.stride:
+                sample += cython.cast(
+                    cython.int, (self.distance[row, column] - self.flat_from - 1) * per_cell
+                )
         return length + extra * scale
 
     @cython.cfunc
@@ -308,7 +315,7 @@ class Sight:
         )
         cost: cython.double = before
         step: cython.double = min(32.0, max(_length(a, corner[0]), _length(corner[0], b)) / 2)
-        while step >= 0.7:
+        while step >= 0.7 * self.stride:
             way: cython.int
             for way in range(6):
                 target: Point = a if way < 2 else b
