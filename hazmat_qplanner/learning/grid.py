@@ -136,7 +136,7 @@ class GridLearner:
             if not config.replay and table.steps >= config.max_steps:
                 raise TrainingLimitError(
                     f'the map is too large for replay=0: no certificate after {table.steps:,} '
-                    'steps; set replay to 100, or raise max_steps'
+                    'steps; set replay to 200, or raise max_steps'
                 )
             if progress:
                 progress(table.known - reported)

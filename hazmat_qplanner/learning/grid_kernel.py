@@ -24,7 +24,7 @@ DY = cython.declare(cython.int[8], [y for _, y in moves.MOVES])
 LENGTH = cython.declare(cython.int[8], [moves.STRAIGHT, moves.DIAGONAL] * 4)
 LOWEST_BIT = cython.declare(cython.int[256], [(n & -n).bit_length() - 1 for n in range(256)])
 NARROWEST_BAND = cython.declare(cython.int, 2 * moves.CELL_COST)
-SHORT_EPISODE = cython.declare(cython.int, 32)  # steps, where replay does the long-range work
+SHORT_EPISODE = cython.declare(cython.int, 16)  # steps, where replay does the long-range work
 
 # An entry of a row is twice its cost, plus 1 while it is only a lower bound. The minimum of two
 # entries is then exact just when an exact one attains it.
@@ -59,8 +59,8 @@ class QTable:
     width: cython.int
     offset: cython.int[8]
     turn: cython.int
-    straight: cython.int  # cost per cell of the larger and the smaller distance, on open floor
-    sideways: cython.int
+    straight: cython.int  # the cost of a move on open floor
+    shortcut: cython.int  # what a diagonal move saves over two of those
     goal: cython.int
     arrival: cython.int  # the move that reaches the goal without a turn, or -1 for any
     start: cython.int  # -1 while the whole table is learned
@@ -106,7 +106,7 @@ class QTable:
         for move in range(8):
             self.offset[move] = DX[move] + DY[move] * self.width
         self.straight = FLAT * LENGTH[0]
-        self.sideways = FLAT * (LENGTH[1] - LENGTH[0] if headings == 8 else LENGTH[0])
+        self.shortcut = FLAT * (2 * LENGTH[0] - LENGTH[1]) if headings == 8 else 0
         self.first, self.last, self.longest_ray = 0, -1, max(terrain.shape)
 
     def configure(self, config: Any, free_cells: cython.int) -> None:
@@ -212,7 +212,7 @@ class QTable:
     def _open_floor(self, x: cython.int, y: cython.int) -> cython.int:
         """A lower bound on the cost of going x columns and y rows."""
         x, y = max(x, -x), max(y, -y)
-        return self.straight * max(x, y) + self.sideways * min(x, y)
+        return self.straight * (x + y) - self.shortcut * min(x, y)
 
     @cython.cfunc
     @cython.inline
@@ -340,6 +340,8 @@ class QTable:
         """Update Q(s, move) back from Q(cell, move) <= ``cost``, while it beats turning at s."""
         turn: cython.int = self.turn
         offset: cython.int = self.offset[move]
+        dx: cython.int = DX[move]
+        dy: cython.int = DY[move]
         focused: cython.bint = self.start >= 0
         x: cython.int = cell % self.width - self.start_x
         y: cython.int = cell // self.width - self.start_y
@@ -351,7 +353,7 @@ class QTable:
             known: cython.int = self.value[cell - offset]
             if update >= known + turn:
                 break
-            x, y = x - DX[move], y - DY[move]
+            x, y = x - dx, y - dy
             priority: cython.int = update + (self._open_floor(x, y) if focused else 0)
             if priority > limit:
                 self.rays[self.ray_count, 0], self.rays[self.ray_count, 1] = cell, move

@@ -29,7 +29,7 @@ class PlannerConfig(TextbookConfig, TurnCost, Footprint):
         0.1, 'how far a goal where the robot does not fit may be moved, m', low=0, high=10
     )
     replay: int = setting(
-        100, 'replay updates per step of an episode; 0 is model-free', low=0, high=1_000_000
+        200, 'replay updates per step of an episode; 0 is model-free', low=0, high=1_000_000
     )
     max_steps: int = setting(
         200_000_000, 'episode steps after which replay=0 gives up', low=1, high=1e15
