@@ -5,8 +5,10 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
+from hazmat_qplanner.delivery.stations import load_stations
 from hazmat_qplanner.errors import SettingError
 from hazmat_qplanner.files import brief, shipped
+from hazmat_qplanner.maps.files import load_map
 from hazmat_qplanner.settings import Settings, setting
 
 Nodes = dict[str, dict[str, Any]]  # each executable, with the parameters that the launch decides
@@ -50,6 +52,11 @@ class PlannerLaunch(MapFiles):
         """The nodes of this package to start."""
         return {**_map_node(self.given()), 'planner_node': {}}
 
+    def check_files(self) -> None:
+        """Read each file, so that a mistake in one is reported before any node starts."""
+        for path in self.given().values():
+            load_map(path)
+
     def preset_files(self) -> list[Path]:
         """Parameter files that apply over the defaults and under ``params_file``."""
         return []
@@ -60,7 +67,19 @@ class PlannerLaunch(MapFiles):
 
 
 @dataclass(frozen=True)
-class RobotLaunch(PlannerLaunch):
+class ErrandLaunch(PlannerLaunch):
+    """What the launch files that can run errands share."""
+
+    stations: str | None = setting(None, 'stations file, which enables errands')
+
+    def check_files(self) -> None:
+        super().check_files()
+        if self.stations:
+            load_stations(self.stations)
+
+
+@dataclass(frozen=True)
+class RobotLaunch(ErrandLaunch):
     """robot.launch.py: a physical robot, or a simulator that is already running."""
 
     preset: str = setting(
@@ -68,7 +87,6 @@ class RobotLaunch(PlannerLaunch):
     )
     drive: bool = setting(False, 'move the robot; otherwise only plan')
     arm: bool = setting(False, 'with drive, start arm_node; preset waffle_arm implies it')
-    stations: str | None = setting(None, 'stations file; with drive and an arm, enables errands')
 
     def nodes(self) -> Nodes:
         nodes = super().nodes()
@@ -88,11 +106,10 @@ class RobotLaunch(PlannerLaunch):
 
 
 @dataclass(frozen=True)
-class SimLaunch(PlannerLaunch):
+class SimLaunch(ErrandLaunch):
     """sim.launch.py: the built-in simulator."""
 
     use_sim_time: bool = setting(True, "follow the simulator's clock")
-    stations: str | None = setting(None, "stations file; the demo plant's if there is no map")
 
     def nodes(self) -> Nodes:
         masks = replace(self, map=None).given()  # the simulator publishes the map

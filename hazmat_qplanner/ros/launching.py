@@ -52,6 +52,7 @@ def _start(context: LaunchContext, kind: type[PlannerLaunch]) -> list[Action]:
         typed = [argument.partition(':=')[0] for argument in context.argv]
         refuse_unknown([name for name in typed if not name.startswith('launch-')], kind)
     launch, nodes = resolve(kind, context.launch_configurations)
+    launch.check_files()
     actions = [
         _node(launch, PACKAGE, node, parameters=[parameters], on_exit=_end_on_bad_input)
         for node, parameters in nodes.items()

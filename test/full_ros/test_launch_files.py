@@ -112,10 +112,17 @@ def test_gazebo_runs_an_errand_with_the_pose_from_tf(ros, launch, tmp_path):
     assert launched.interrupt() == 0
 
 
+def test_a_node_that_refuses_its_input_ends_the_launch(launch):
+    launched = launch('sim', start_pose='[0.9, 4.95, 0]')
+    assert launched.wait() == 1
+    assert 'the robot does not fit at start_pose' in launched.output
+
+
 @pytest.mark.parametrize(
     ('name', 'arguments', 'message'),
     [
         ('planner', {'map': 'nowhere.yaml'}, 'nowhere.yaml: No such file or directory'),
+        ('sim', {'stations': MAP}, 'map.yaml: expected `stations:`'),
         ('sim', {'params_file': 'nowhere.yaml'}, 'nowhere.yaml: No such file or directory'),
         ('robot', {'dirve': True}, "unknown launch argument 'dirve': did you mean 'drive'?"),
         ('robot', {'drive': 'maybe'}, "drive must be true or false, not 'maybe'"),

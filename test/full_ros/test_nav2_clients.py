@@ -21,6 +21,7 @@ def robot(ros, launch):
     launch('sim')
     robot = Robot(ros)
     robot.ready(robot.follower)
+    robot.until(lambda: robot.odometry, 'the simulator')
     return robot
 
 
