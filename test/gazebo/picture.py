@@ -1,6 +1,7 @@
 """Takes the docs' picture with a camera in Gazebo: `make gazebo-picture`."""
 
 from pathlib import Path
+from subprocess import DEVNULL
 from xml.etree.ElementTree import Element
 
 from launch_harness import Errand, spawn_launch
@@ -19,7 +20,7 @@ SIZE = (960, 540)
 def camera(folder):
     sdf = Element('sdf', version='1.9')
     model = add(sdf, 'model', {'static': True, 'pose': VIEW}, name='camera')
-    rate = {'update_rate': 1, 'always_on': True}
+    rate = {'update_rate': 1, 'topic': '/camera'}
     sensor = add(add(model, 'link', name='camera'), 'sensor', rate, name='camera', type='camera')
     image = {'width': 2 * SIZE[0], 'height': 2 * SIZE[1]}
     lens = add(sensor, 'camera', {'horizontal_fov': 0.95, 'image': image})
@@ -34,8 +35,9 @@ def test_photograph_the_loaded_robot_beside_the_box(ros, gazebo, tmp_path):
     gazebo.start_server(WorldConfig())
     gazebo.start_relay()
     gazebo.drop(box, height=0.2)
-    errand = Errand(ros, ' '.join(plant.errand))
-    errand.until(lambda: gazebo.robot.x > box.pose.x, 'the robot beside the box')
     gazebo.spawn(camera(tmp_path))
-    errand.until(lambda: len(list(tmp_path.glob('*.png'))) > 2, 'frames')
-    Image.open(sorted(tmp_path.glob('*.png'))[1]).resize(SIZE, Image.LANCZOS).save(PICTURE)
+    errand = Errand(ros, ' '.join(plant.errand))
+    errand.until(lambda: gazebo.robot.x > box.pose.x - 0.3, 'the robot beside the box')
+    gazebo.run('gz', 'topic', '--echo', '--topic', '/camera', stdout=DEVNULL)  # else none renders
+    errand.until(lambda: len(list(tmp_path.glob('*.png'))) > 1, 'frames')
+    Image.open(sorted(tmp_path.glob('*.png'))[0]).resize(SIZE, Image.LANCZOS).save(PICTURE)
