@@ -132,5 +132,5 @@ def _add_container(world: Element, goods: Goods, position: Sequence[float]) -> N
         publish_model_pose=True,
         publish_nested_model_pose=True,
         publish_link_pose=False,
-        update_frequency=25,
+        update_frequency=20,
     )

@@ -12,6 +12,7 @@ from std_msgs.msg import Float64, Header
 from hazmat_qplanner.gazebo.robot import start_positions
 from hazmat_qplanner.geometry import Pose
 from hazmat_qplanner.ros.convert import pose_from_msg, pose_to_msg, seconds
+from hazmat_qplanner.ros.gate import Gate
 from hazmat_qplanner.ros.node import HazmatNode, run
 from hazmat_qplanner.ros.sim_commands import Commands
 from hazmat_qplanner.ros.sim_tf import TreePublisher
@@ -34,7 +35,7 @@ class GazeboNode(HazmatNode):
         self._setpoints = Setpoints(self._start)
         self._time = self._commanded_at = 0.0
         self._pose = Pose()
-        self._joints: JointState | None = None
+        self._joints_due = False  # once a step: Gazebo sends them five times as often
         self._clock_out = self.create_publisher(Clock, '/clock', 1)
         self._joints_out = self.create_publisher(JointState, 'joint_states', 10)
         self._goods_out = self.create_publisher(PoseStamped, 'goods_pose', 10)
@@ -43,7 +44,10 @@ class GazeboNode(HazmatNode):
             name: self.create_publisher(Float64, f'gazebo/servo/{name}', 1) for name in self._start
         }
         self.create_subscription(Odometry, 'odom', self._step, SENSOR)
-        self.create_subscription(JointState, 'gazebo/joint_states', self._keep_joints, SENSOR)
+        due = Gate(lambda: self._joints_due)
+        self.create_subscription(
+            JointState, 'gazebo/joint_states', self._publish_joints, SENSOR, callback_group=due
+        )
         self.create_subscription(PoseStamped, 'gazebo/container', self._detect, SENSOR)
         Commands(self, self._drive, self._follow)
         self.status.report('waiting', 'no odom from Gazebo yet: is the bridge running?')
@@ -61,9 +65,6 @@ class GazeboNode(HazmatNode):
     def _follow(self, *trajectory: Any) -> None:
         self._setpoints.follow(self._time, *trajectory)
 
-    def _keep_joints(self, message: JointState) -> None:
-        self._joints = message
-
     def _step(self, odometry: Odometry) -> None:
         stamp = odometry.header.stamp
         before, self._time = self._time, seconds(stamp)
@@ -76,12 +77,11 @@ class GazeboNode(HazmatNode):
         self._tree.publish_base(stamp, self._pose, self._pose)
         for name, target in self._setpoints.at(self._time).items():
             self._servos[name].publish(Float64(data=target - self._start[name]))
-        if self._joints is not None:
-            self._publish_joints(self._joints)
-            self._joints = None
+        self._joints_due = True
         self._clock_out.publish(Clock(clock=stamp))
 
     def _publish_joints(self, message: JointState) -> None:
+        self._joints_due = False
         counted = dict(zip(message.name, message.position, strict=True))
         positions = {name: counted[name] + start for name, start in self._start.items()}
         header = Header(stamp=message.header.stamp)
