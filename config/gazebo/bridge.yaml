@@ -26,28 +26,13 @@
   ros_type_name: geometry_msgs/msg/Twist
   gz_type_name: gz.msgs.Twist
   direction: ROS_TO_GZ
-- ros_topic_name: gazebo/servo/joint1
-  gz_topic_name: /servo/joint1
-  ros_type_name: std_msgs/msg/Float64
-  gz_type_name: gz.msgs.Double
+- ros_topic_name: gazebo/arm
+  gz_topic_name: /arm
+  ros_type_name: trajectory_msgs/msg/JointTrajectory
+  gz_type_name: gz.msgs.JointTrajectory
   direction: ROS_TO_GZ
-- ros_topic_name: gazebo/servo/joint2
-  gz_topic_name: /servo/joint2
-  ros_type_name: std_msgs/msg/Float64
-  gz_type_name: gz.msgs.Double
-  direction: ROS_TO_GZ
-- ros_topic_name: gazebo/servo/joint3
-  gz_topic_name: /servo/joint3
-  ros_type_name: std_msgs/msg/Float64
-  gz_type_name: gz.msgs.Double
-  direction: ROS_TO_GZ
-- ros_topic_name: gazebo/servo/joint4
-  gz_topic_name: /servo/joint4
-  ros_type_name: std_msgs/msg/Float64
-  gz_type_name: gz.msgs.Double
-  direction: ROS_TO_GZ
-- ros_topic_name: gazebo/servo/gripper_left_joint
-  gz_topic_name: /servo/gripper_left_joint
-  ros_type_name: std_msgs/msg/Float64
-  gz_type_name: gz.msgs.Double
+- ros_topic_name: gazebo/gripper
+  gz_topic_name: /gripper
+  ros_type_name: trajectory_msgs/msg/JointTrajectory
+  gz_type_name: gz.msgs.JointTrajectory
   direction: ROS_TO_GZ

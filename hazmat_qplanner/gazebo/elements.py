@@ -16,10 +16,10 @@ def add(parent: Element, tag: str, content: Any = None, **attributes: Any) -> El
     return child
 
 
-def add_system(parent: Element, system: str, **options: Any) -> None:
+def add_system(parent: Element, system: str, **options: Any) -> Element:
     """Add one of Gazebo's own plugins, such as ``DiffDrive``."""
     words = ''.join(f'-{c.lower()}' if c.isupper() else c for c in system)
-    add(
+    return add(
         parent,
         'plugin',
         options,

@@ -2,7 +2,6 @@
 
 import math
 from copy import deepcopy
-from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
@@ -11,34 +10,34 @@ import numpy as np
 from hazmat_qplanner.arm.urdf import SHIPPED_URDF
 from hazmat_qplanner.files import shipped
 from hazmat_qplanner.gazebo.elements import add, add_system, box_inertia, text
-from hazmat_qplanner.simulation.arm import SimulatedArm
+from hazmat_qplanner.gazebo.servos import CONTROLLERS, start_positions
 
 _DENSITY = 300.0  # kg/m^3, which gives the base about a Waffle's 2 kg
 _LIGHTEST = 0.03  # kg; the solver is unsteady with lighter links
 _GEARS = 0.02  # kg m^2 that a geared servo adds to the link which it turns
-# A finger that is 9 mm short of its target squeezes with 4.5 N: friction alone holds the container.
 _GAINS = {
-    'revolute': {'p_gain': 100, 'i_gain': 300, 'd_gain': 0, 'i_max': 1, 'i_min': -1},
-    'prismatic': {'p_gain': 500, 'i_gain': 0, 'd_gain': 4},
+    # Damped in the joint, since a d_gain would kick at each step of the target.
+    'arm': {'p_gain': 100, 'i_gain': 300, 'i_min': -1, 'i_max': 1},
+    # A finger 9 mm short of its target squeezes with 10 N, and friction holds the container.
+    'gripper': {'p_gain': 1100, 'd_gain': 4},
 }
 
 
-def start_positions() -> dict[str, float]:
-    """The stowed arm and open gripper. Gazebo starts a joint at zero, so it counts from here."""
-    return SimulatedArm().positions
-
-
 def robot_urdf() -> Element:
-    """The whole robot. Each servo takes its target position on ``/servo/<joint>``."""
+    """The whole robot, with the plugins that drive it."""
     robot = ElementTree.parse(shipped(SHIPPED_URDF)).getroot()
     robot.extend(ElementTree.parse(shipped('gazebo/robot.xml')).getroot())
     for link in robot.findall('link[visual]'):
         _make_solid(link)
-    plugins = add(robot, 'gazebo')
+    plugins, start = add(robot, 'gazebo'), start_positions()
     _add_drive(robot, plugins)
-    start = start_positions()
-    for joint in robot.findall('joint[limit]'):
-        _add_servo(robot, joint, plugins, start)
+    for controller, joints in CONTROLLERS.items():
+        plugin = add_system(plugins, 'JointTrajectoryController', topic=f'/{controller}')
+        for name, leader in joints.items():
+            add(plugin, 'joint_name', name)
+            for gain, value in _GAINS[controller].items():
+                add(plugin, f'position_{gain}', value)
+            _make_servo(robot, _find(robot, f"joint[@name='{name}']"), start[leader])
     return robot
 
 
@@ -75,40 +74,25 @@ def _add_drive(robot: Element, plugins: Element) -> None:
     )
 
 
-def _add_servo(robot: Element, joint: Element, plugins: Element, start: dict[str, float]) -> None:
-    name = leader = joint.attrib['name']
-    for mimic in joint.findall('mimic'):  # Gazebo's default engine has none: share the target
-        leader = mimic.attrib['joint']
-        joint.remove(mimic)
-    _find(joint, 'limit').attrib.update(effort='10', velocity='4.8')
+def _make_servo(robot: Element, joint: Element, start: float) -> None:
+    """Give a joint its motor, and move its zero to ``start``. Its axis is x, y or z."""
+    origin, limit = _find(joint, 'origin'), _find(joint, 'limit')
+    lower, upper = (_numbers(limit, end)[0] - start for end in ('lower', 'upper'))
+    limit.attrib.update(lower=text(lower), upper=text(upper), effort='10', velocity='4.8')
+    move = start * np.array(_numbers(_find(joint, 'axis'), 'xyz'))
     if joint.get('type') == 'revolute':
-        add(joint, 'dynamics', damping=1.5)  # a d_gain would kick at each step of the target
+        origin.set('rpy', text(move.tolist()))
+        add(joint, 'dynamics', damping=1.5)
         link = _find(joint, 'child').get('link')
         inertia = _find(robot, f"link[@name='{link}']/inertial/inertia")
-        inertia.attrib.update(dict.fromkeys(('ixx', 'iyy', 'izz'), str(_GEARS)))
-    _move_zero(joint, start[leader])
-    add_system(
-        plugins,
-        'JointPositionController',
-        joint_name=name,
-        topic=f'/servo/{leader}',
-        **_GAINS[joint.attrib['type']],
-    )
-
-
-def _move_zero(joint: Element, position: float) -> None:
-    """Make ``position`` the joint's zero. The shipped URDF's joints lie along x, y or z."""
-    origin, limit = _find(joint, 'origin'), _find(joint, 'limit')
-    move = position * np.array(_numbers(_find(joint, 'axis'), 'xyz'))
-    if joint.get('type') == 'revolute':
-        origin.set('rpy', text(list(move)))
+        inertia.attrib.update(dict.fromkeys(('ixx', 'iyy', 'izz'), text(_GEARS)))
     else:
-        origin.set('xyz', text(list(move + _numbers(origin, 'xyz'))))
-    for end in ('lower', 'upper'):
-        limit.set(end, text(float(limit.get(end)) - position))
+        origin.set('xyz', text((move + _numbers(origin, 'xyz')).tolist()))
+    for mimic in joint.findall('mimic'):  # Gazebo's default engine has none
+        joint.remove(mimic)
 
 
-def _find(parent: Element, path: str) -> Any:
+def _find(parent: Element, path: str) -> Element:
     return parent.findall(path)[0]
 
 

@@ -23,7 +23,8 @@ SERVER = ['gz', 'sim', '-s', '-r', '--headless-rendering']  # followed by the wo
 WINDOW = ['gz', 'sim', '-g']
 MAX_WALLS = 2000
 _WALL_HEIGHT = 0.6  # m
-_CONTAINER_MASS = 0.12  # kg
+_CONTAINER_MASS = 0.08  # kg
+_FOOT, _GRIP_SPACING = 0.02, 0.014  # m
 _COLOURS = {
     'wall': (0.8, 0.8, 0.78),
     'bund': (0.9, 0.75, 0.1),
@@ -124,8 +125,20 @@ def _add_container(world: Element, goods: Goods, position: Sequence[float]) -> N
     )
     model = add_model(world, 'container', [shape])
     add(model, 'pose', (*position, 0, 0, 0))
+    # Gazebo's default engine may find one contact between a finger and a cylinder, about which
+    # that swings. So the fingers meet two spheres, and the cylinder collides only as a foot.
+    link = model.findall('link')[0]
+    link.remove(link.findall('collision')[0])
+    foot = {'cylinder': {'radius': goods.radius, 'length': _FOOT}}
+    ball = {'sphere': {'radius': goods.radius}}
+    for name, z, geometry in [
+        ('foot', (_FOOT - height) / 2, foot),
+        ('lower', -_GRIP_SPACING / 2, ball),
+        ('upper', _GRIP_SPACING / 2, ball),
+    ]:
+        add(link, 'collision', {'pose': (0, 0, z, 0, 0, 0), 'geometry': geometry}, name=name)
     inertia = box_inertia(_CONTAINER_MASS, (width, width, height))
-    add(model.findall('link')[0], 'inertial', {'mass': _CONTAINER_MASS, 'inertia': inertia})
+    add(link, 'inertial', {'mass': _CONTAINER_MASS, 'inertia': inertia})
     add_system(
         model,
         'PosePublisher',

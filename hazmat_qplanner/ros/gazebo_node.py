@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 from geometry_msgs.msg import PoseStamped, Twist
 from nav_msgs.msg import Odometry
+from rclpy.duration import Duration
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
-from std_msgs.msg import Float64, Header
+from std_msgs.msg import Header
+from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
-from hazmat_qplanner.gazebo.robot import start_positions
+from hazmat_qplanner.gazebo.servos import CONTROLLERS, Servos
 from hazmat_qplanner.geometry import Pose
 from hazmat_qplanner.ros.convert import pose_from_msg, pose_to_msg, seconds
 from hazmat_qplanner.ros.gate import Gate
@@ -17,7 +19,6 @@ from hazmat_qplanner.ros.node import HazmatNode, run
 from hazmat_qplanner.ros.sim_commands import Commands
 from hazmat_qplanner.ros.sim_tf import TreePublisher
 from hazmat_qplanner.ros.topics import SENSOR
-from hazmat_qplanner.simulation.arm import Setpoints
 from hazmat_qplanner.simulation.goods import Detector, DetectorConfig
 from hazmat_qplanner.simulation.world import to_base
 
@@ -31,8 +32,7 @@ class GazeboNode(HazmatNode):
         super().__init__('gazebo_node', **options)
         self._detector = Detector(self.declare(DetectorConfig), np.random.default_rng(0))
         self._tree = TreePublisher(self)
-        self._start = start_positions()
-        self._setpoints = Setpoints(self._start)
+        self._servos = Servos()
         self._time = self._commanded_at = 0.0
         self._pose = Pose()
         self._joints_due = False  # once a step: Gazebo sends them five times as often
@@ -40,8 +40,9 @@ class GazeboNode(HazmatNode):
         self._joints_out = self.create_publisher(JointState, 'joint_states', 10)
         self._goods_out = self.create_publisher(PoseStamped, 'goods_pose', 10)
         self._wheels = self.create_publisher(Twist, 'gazebo/cmd_vel', 1)
-        self._servos = {
-            name: self.create_publisher(Float64, f'gazebo/servo/{name}', 1) for name in self._start
+        self._controllers = {
+            name: self.create_publisher(JointTrajectory, f'gazebo/{name}', 1)
+            for name in CONTROLLERS
         }
         self.create_subscription(Odometry, 'odom', self._step, SENSOR)
         due = Gate(lambda: self._joints_due)
@@ -63,27 +64,31 @@ class GazeboNode(HazmatNode):
         self._commanded_at = self._time
 
     def _follow(self, *trajectory: Any) -> None:
-        self._setpoints.follow(self._time, *trajectory)
+        for controller, points in self._servos.follow(self._time, *trajectory):
+            message = JointTrajectory(joint_names=list(CONTROLLERS[controller]))
+            message.points = [
+                JointTrajectoryPoint(positions=at, time_from_start=Duration(seconds=t).to_msg())
+                for t, at in points
+            ]
+            self._controllers[controller].publish(message)
 
     def _step(self, odometry: Odometry) -> None:
         stamp = odometry.header.stamp
         before, self._time = self._time, seconds(stamp)
         if not 0 < before <= self._time:  # the first step, or the world was reset
-            self._setpoints = Setpoints(self._start)
+            self._servos = Servos()
             self.status.report('running', 'Gazebo is running')
         if not 0 <= self._time - self._commanded_at <= COMMAND_TIMEOUT:
             self._drive(0.0, 0.0)
         self._pose = pose_from_msg(odometry.pose.pose, 'the pose on odom')
         self._tree.publish_base(stamp, self._pose, self._pose)
-        for name, target in self._setpoints.at(self._time).items():
-            self._servos[name].publish(Float64(data=target - self._start[name]))
         self._joints_due = True
         self._clock_out.publish(Clock(clock=stamp))
 
     def _publish_joints(self, message: JointState) -> None:
         self._joints_due = False
         counted = dict(zip(message.name, message.position, strict=True))
-        positions = {name: counted[name] + start for name, start in self._start.items()}
+        positions = self._servos.positions(counted)
         header = Header(stamp=message.header.stamp)
         self._joints_out.publish(
             JointState(header=header, name=list(positions), position=list(positions.values()))

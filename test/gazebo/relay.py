@@ -53,6 +53,13 @@ def copy_joints(gz, ros):
     ros.velocity.extend(joint.axis1.velocity for joint in gz.joint)
 
 
+def copy_trajectory(ros, gz):
+    gz.joint_names.extend(ros.joint_names)
+    for point in ros.points:
+        time = gz.points.add(positions=point.positions).time_from_start
+        time.sec, time.nsec = point.time_from_start.sec, point.time_from_start.nanosec
+
+
 # By ROS type and Gazebo type, each pair being one that ros_gz_bridge converts.
 COPIERS = {
     ('geometry_msgs/msg/PoseStamped', 'gz.msgs.Pose'): lambda gz, ros: copy_pose(gz, ros.pose),
@@ -60,7 +67,7 @@ COPIERS = {
     ('nav_msgs/msg/Odometry', 'gz.msgs.Odometry'): copy_odometry,
     ('sensor_msgs/msg/JointState', 'gz.msgs.Model'): copy_joints,
     ('sensor_msgs/msg/LaserScan', 'gz.msgs.LaserScan'): copy_scan,
-    ('std_msgs/msg/Float64', 'gz.msgs.Double'): lambda ros, gz: copy(ros, gz, ['data']),
+    ('trajectory_msgs/msg/JointTrajectory', 'gz.msgs.JointTrajectory'): copy_trajectory,
 }
 
 
@@ -68,7 +75,8 @@ def connect(ros_node, gz_node, entry):
     package, _, ros_name = entry['ros_type_name'].split('/')
     gz_name = entry['gz_type_name'].removeprefix('gz.msgs.')
     ros_type = getattr(import_module(f'{package}.msg'), ros_name)
-    gz_type = getattr(import_module(f'gz.msgs11.{gz_name.lower()}_pb2'), gz_name)
+    module = gz_name.replace('Trajectory', '_trajectory').lower()
+    gz_type = getattr(import_module(f'gz.msgs11.{module}_pb2'), gz_name)
     fill = COPIERS[entry['ros_type_name'], entry['gz_type_name']]
 
     def to_ros(gz):

@@ -8,7 +8,8 @@ import yaml
 
 from hazmat_qplanner import GridMap, HazmatError
 from hazmat_qplanner.files import shipped
-from hazmat_qplanner.gazebo.robot import robot_urdf, start_positions
+from hazmat_qplanner.gazebo.robot import robot_urdf
+from hazmat_qplanner.gazebo.servos import Servos
 from hazmat_qplanner.gazebo.world import walls, write_world
 from hazmat_qplanner.geometry import Pose
 from hazmat_qplanner.simulation.config import WorldConfig
@@ -36,9 +37,18 @@ def test_a_map_of_too_many_pieces_is_refused():
         walls(GridMap(np.indices((200, 200)).sum(axis=0) % 2 * 100, 0.05))
 
 
-def test_every_servo_of_the_robot_is_bridged():
+def test_every_topic_of_the_robot_is_bridged():
     bridged = {
         e['gz_topic_name'] for e in yaml.safe_load(shipped('gazebo/bridge.yaml').read_text())
     }
     topics = {topic.text for topic in robot_urdf().iter('topic')}
-    assert {f'/servo/{name}' for name in start_positions()} <= topics <= bridged
+    assert {'/arm', '/gripper', '/scan'} <= topics <= bridged
+
+
+def test_a_trajectory_is_made_dense_and_counted_from_the_start_pose():
+    servos = Servos()
+    ((controller, points),) = servos.follow(5.0, ['joint2'], [1.0], [[0.0]])
+    assert controller == 'arm' and len(points) == 200
+    assert points[99] == (pytest.approx(0.5), pytest.approx([0.0, 0.5, 0.0, 0.0]))
+    ((_, points),) = servos.follow(5.5, ['joint1'], [0.1], [[0.2]])
+    assert points[-1] == (pytest.approx(0.5), pytest.approx([0.2, 1.0, 0.0, 0.0]))
