@@ -68,6 +68,20 @@ class Pose(NamedTuple):
         return cls(float(matrix[0, 3]), float(matrix[1, 3]), yaw)
 
 
+def project(points: Floats, line: Floats) -> tuple[Floats, Floats]:
+    """Each point's nearest point on each leg of a line, (n, legs, 2), and the distance to it."""
+    legs = np.diff(line, axis=0)
+    offsets = points[:, None] - line[:-1]
+    share = (offsets * legs).sum(axis=2) / np.maximum((legs * legs).sum(axis=1), 1e-18)
+    feet = line[:-1] + np.clip(share, 0, 1)[..., None] * legs
+    return feet, np.linalg.norm(points[:, None] - feet, axis=2)
+
+
+def distances_from(line: Floats, points: Floats) -> Floats:
+    """The distance of each of (n, 2) points from an (m, 2) line."""
+    return project(points, line)[1].min(axis=1)
+
+
 def yaw_quaternion(yaw: float) -> tuple[float, float, float, float]:
     """The rotation about z as (x, y, z, w)."""
     return 0.0, 0.0, math.sin(yaw / 2), math.cos(yaw / 2)

@@ -11,12 +11,11 @@ import numpy as np
 
 from hazmat_qplanner.errors import InputError, NoRouteError
 from hazmat_qplanner.files import PathLike
-from hazmat_qplanner.geometry import Floats
+from hazmat_qplanner.geometry import Floats, project
 from hazmat_qplanner.lanes.files import load_graph
 from hazmat_qplanner.lanes.graph import SAME_PLACE, Lane, LaneGraph, Point
 from hazmat_qplanner.lanes.learner import LaneConfig, learn_route
 from hazmat_qplanner.learning.grid import Progress, Training
-from hazmat_qplanner.planning.course import project
 from hazmat_qplanner.planning.floor import Floor
 from hazmat_qplanner.planning.planner import Planner
 from hazmat_qplanner.planning.route import Route

@@ -6,21 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from hazmat_qplanner.geometry import Floats, Pose
+from hazmat_qplanner.geometry import Floats, Pose, distances_from, project
 from hazmat_qplanner.planning.floor import Floor
 from hazmat_qplanner.planning.route import Route
 
 ON_ROUTE = 0.2  # m from the route within which the robot counts as following it
 CLEARLY_BETTER = 0.85  # share of a route's cost below which another takes its place
-
-
-def project(points: Floats, line: Floats) -> tuple[Floats, Floats]:
-    """Each point's nearest point on each leg of a line, (n, legs, 2), and the distance to it."""
-    legs = np.diff(line, axis=0)
-    offsets = points[:, None] - line[:-1]
-    share = (offsets * legs).sum(axis=2) / np.maximum((legs * legs).sum(axis=1), 1e-18)
-    feet = line[:-1] + np.clip(share, 0, 1)[..., None] * legs
-    return feet, np.linalg.norm(points[:, None] - feet, axis=2)
 
 
 class Course:
@@ -39,7 +30,7 @@ class Course:
 
     def near(self, points: Floats, distance: float) -> np.ndarray:
         """Which of the points (n, 2) are closer than ``distance`` to the way ahead."""
-        return project(points, self.ahead)[1].min(axis=1) < distance
+        return distances_from(self.ahead, points) < distance
 
     def is_clear(self, floor: Floor) -> bool:
         """Whether the robot fits all along the way ahead."""

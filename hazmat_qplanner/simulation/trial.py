@@ -7,7 +7,7 @@ import numpy as np
 
 from hazmat_qplanner.driving.config import FollowerConfig
 from hazmat_qplanner.driving.follower import Follower
-from hazmat_qplanner.geometry import Floats, Pose, wrap
+from hazmat_qplanner.geometry import Floats, Pose, distances_from, wrap
 from hazmat_qplanner.maps.grid import GridMap
 from hazmat_qplanner.simulation.base import BaseConfig, SimulatedBase
 from hazmat_qplanner.simulation.drive import Drive
@@ -39,14 +39,6 @@ def time_bound(
     turned = sum(abs(wrap(turn)) for turn in np.diff(headings))
     driven = np.hypot(*runs.T) / config.max_speed + config.max_speed / config.max_accel
     return float(driven.sum() + turned / config.max_turn_rate)
-
-
-def distances_from(polyline: Floats, points: Floats) -> Floats:
-    """The distance of each of (n, 2) points from an (m, 2) polyline."""
-    starts, runs = polyline[:-1], np.diff(polyline, axis=0)
-    offsets = points[:, None] - starts
-    shares = (offsets * runs).sum(axis=2) / np.maximum((runs**2).sum(axis=1), 1e-18)
-    return np.linalg.norm(offsets - shares.clip(0, 1)[..., None] * runs, axis=2).min(axis=1)
 
 
 @dataclass(frozen=True)
