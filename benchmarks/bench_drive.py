@@ -12,6 +12,9 @@ Slosh is a share of 2a / w^2, at max_accel a. The bound on time is the sum of le
 over the straight runs, plus the angle turned over max_turn_rate. Each route is driven a second
 time, and stopped after 1 to 8 s.
 
+The unshaped follower has neither the shaper nor the longer ramps that go with it, so the ratio of
+peak slosh is the gain of both.
+
 Usage: python -m benchmarks.bench_drive [routes per map]
 """
 

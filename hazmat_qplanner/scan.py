@@ -48,11 +48,18 @@ class Scan:
         """The returns, (m, 2)."""
         return self.ends()[np.isfinite(self.ranges)]
 
+    def smoothed_hits(self) -> Floats:
+        """The returns, with their noise averaged along each surface."""
+        hits = self.hits()
+        before, after = np.roll(hits, 1, axis=0), np.roll(hits, -1, axis=0)
+        gaps = np.maximum(np.hypot(*(before - hits).T), np.hypot(*(after - hits).T))
+        return np.where(gaps[:, None] < SURFACE_GAP, (before + hits + after) / 3, hits)
+
     def without_robot(self, robot_radius: float) -> 'Scan':
         """The scan with NaN for the returns from the robot's own arm and load.
 
-        Those are the surfaces that lie wholly within ``robot_radius``. A wall or a box that cuts
-        into that circle also reaches out of it, and so is kept whole.
+        Those are the surfaces that lie within ``robot_radius``, but for noise. A wall or a box that
+        cuts into that circle also reaches out of it, and so is kept whole.
         """
         hits = self.hits()
         outside = np.hypot(*hits.T) > robot_radius
@@ -60,6 +67,8 @@ class Scan:
             return self
         starts = np.hypot(*(hits - np.roll(hits, 1, axis=0)).T) > SURFACE_GAP
         surface = np.cumsum(starts) % max(starts.sum(), 1)  # the last one wraps round to the first
+        # A return that is outside may be noise, unless its neighbours on the surface are too.
+        outside &= (starts | np.roll(outside, 1)) & np.roll(starts | outside, -1)
         own = np.bincount(surface, weights=outside)[surface] == 0
         ranges = self.ranges.copy()
         ranges[np.flatnonzero(np.isfinite(ranges))[own]] = np.nan

@@ -16,6 +16,10 @@ class BlockedError(HazmatError):
     exit_status = 1
 
 
+class ArmOutError(BlockedError):
+    """The arm is not in its pose for driving."""
+
+
 class StaleInputError(HazmatError):
     """The pose or the scan is missing, too old or blind."""
 

@@ -1,9 +1,16 @@
 """The follower: it takes plans and readings, gives velocities, and knows when not to move."""
 
 import math
+from collections import deque
+from statistics import median
 
 from hazmat_qplanner.driving.config import FollowerConfig
-from hazmat_qplanner.driving.errors import BlockedError, InvalidPathError, NoProgressError
+from hazmat_qplanner.driving.errors import (
+    ArmOutError,
+    BlockedError,
+    InvalidPathError,
+    NoProgressError,
+)
 from hazmat_qplanner.driving.forecast import Forecast
 from hazmat_qplanner.driving.pilot import Pilot
 from hazmat_qplanner.driving.plan import Plan
@@ -17,6 +24,7 @@ from hazmat_qplanner.maps.grid import GridMap
 
 TIME_JUMP = 2.0  # s between two steps that count as a jump
 STALL = 8.0  # s of commands at top speed that may leave the pose unchanged
+_TICK_MEMORY = 10  # steps whose median spacing is taken for the next one
 _MOVED, _TURNED = 0.05, 0.2  # m and rad that count as a change of pose
 
 
@@ -43,6 +51,7 @@ class Follower:
         self._view: View | None = None
         self._ending: tuple[str, str, HazmatError | None] | None = None
         self._last_step: float | None = None
+        self._spacings = deque([1 / config.control_rate], maxlen=_TICK_MEMORY)
         self._anchor, self._held_for, self._effort = Pose(), 0.0, 0.0
 
     @property
@@ -102,8 +111,10 @@ class Follower:
 
     def step(self, now: float) -> Velocity:
         """The command for the time ``now``, in seconds."""
-        tick = 1 / self.config.control_rate
-        elapsed = self._elapsed(now, tick)
+        period = 1 / self.config.control_rate
+        elapsed = self._elapsed(now, period)
+        self._spacings.append(elapsed)
+        tick = max(period, median(self._spacings))  # a coarse /clock makes every step late
         if (jump := self.senses.take_jump()) and self._pilot is not None:
             self._pilot = self._view = None
             self.fail(jump)
@@ -123,16 +134,16 @@ class Follower:
         self._judge(problem, elapsed)
         return command
 
-    def _elapsed(self, now: float, tick: float) -> float:
+    def _elapsed(self, now: float, period: float) -> float:
         """The time since the last step. After a jump in time, every reading is void."""
-        elapsed = tick if self._last_step is None else now - self._last_step
+        elapsed = period if self._last_step is None else now - self._last_step
         self._last_step = now
         if 0 <= elapsed <= TIME_JUMP:
             return elapsed
         self.stop(f'time jumped by {elapsed:+.1f} s')
         self.senses.forget()
         self._pilot = self._view = None
-        return tick
+        return period
 
     def _observe(self, now: float, elapsed: float) -> HazmatError | None:
         """Update the forecast, the view and the pilot. Returns what is wrong with the inputs."""
@@ -146,6 +157,8 @@ class Follower:
         else:
             self._forecast.correct(pose, max(now - stamp, 0.0), elapsed)
         self._view = self.senses.view()
+        if isinstance(self.hold, ArmOutError):
+            self.senses.lookout.forget()  # or the arm, as it comes home, would be an intruder
         self._watch_progress(pose, elapsed)
         if problem := self.senses.scan_problem(now):
             return problem

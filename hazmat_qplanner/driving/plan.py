@@ -6,7 +6,7 @@ import numpy as np
 
 from hazmat_qplanner.driving.errors import InvalidPathError
 from hazmat_qplanner.driving.track import distances_along
-from hazmat_qplanner.driving.view import Points
+from hazmat_qplanner.driving.view import Points, complex_points
 from hazmat_qplanner.geometry import Floats
 
 MAX_POSES = 100_000
@@ -44,7 +44,7 @@ class Plan:
         """From (n, 3) poses x, y, yaw."""
         check_pose_count(len(path))
         check_finite(path[:, :2])
-        points = path[:, 0] + 1j * path[:, 1]
+        points = complex_points(path)
         if (length := distances_along(points)[-1]) > MAX_LENGTH:
             raise InvalidPathError(
                 f'the path is {length:,.0f} m long; the limit is {MAX_LENGTH:,.0f} m'

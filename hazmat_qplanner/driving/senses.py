@@ -5,6 +5,7 @@ from collections import deque
 
 from hazmat_qplanner.driving.config import FollowerConfig
 from hazmat_qplanner.driving.errors import PoseJumpError, StaleInputError
+from hazmat_qplanner.driving.lookout import Lookout
 from hazmat_qplanner.driving.view import View
 from hazmat_qplanner.geometry import Pose, wrap
 from hazmat_qplanner.scan import Scan
@@ -29,7 +30,8 @@ class Senses:
         self._location: tuple[float, Pose] | None = None
         self._scan: tuple[float, Scan] | None = None
         self._view: tuple[Pose, View] | None = None
-        self._viewed: Scan | None = None
+        self._blind = self._viewed = False
+        self.lookout = Lookout(self._config.robot_radius)
         self._correction = Pose()
         self._jump: PoseJumpError | None = None
 
@@ -51,7 +53,8 @@ class Senses:
 
     def scan(self, stamp: float, scan: Scan) -> None:
         """A sweep of the lidar."""
-        self._scan = stamp, scan.without_robot(self._config.robot_radius)
+        self._scan, self._viewed = (stamp, scan), False
+        self._blind = scan.without_robot(self._config.robot_radius).blind
 
     def take_jump(self) -> PoseJumpError | None:
         """The jump of the pose since the last call, if there was one."""
@@ -67,7 +70,7 @@ class Senses:
     def scan_problem(self, now: float) -> StaleInputError | None:
         """Why the scan cannot be used, if it cannot."""
         stale = self._age('scan', self._scan[0] if self._scan else None, now)
-        if not stale and self._scan and self._scan[1].blind:
+        if not stale and self._blind:
             return StaleInputError('the scan is blind: no beam reaches past the robot')
         return stale
 
@@ -88,9 +91,9 @@ class Senses:
 
     def view(self) -> View | None:
         """The last scan that was not blind, in the map frame. Call `locate` first."""
-        if self._scan and self._scan[1] is not self._viewed and not self._scan[1].blind:
-            stamp, self._viewed = self._scan
-            self._view = self._odometry_at(stamp), View.of(self._viewed, self._config.robot_radius)
+        if self._scan and not self._viewed and not self._blind:
+            taken_at = self._odometry_at(self._scan[0])
+            self._view, self._viewed = (taken_at, self.lookout.see(*self._scan, taken_at)), True
         if self._view is None:
             return None
         taken_at, view = self._view

@@ -7,6 +7,7 @@ import numpy as np
 from hazmat_qplanner.driving.config import FollowerConfig
 from hazmat_qplanner.driving.shaper import Shaper
 from hazmat_qplanner.driving.track import Leg
+from hazmat_qplanner.driving.view import rows_of
 from hazmat_qplanner.geometry import Floats
 from hazmat_qplanner.maps.grid import GridMap
 
@@ -92,7 +93,7 @@ class Pace:
     def _zones(self, leg: Leg, mask: GridMap) -> Floats:
         """As in Nav2, a value of 0, an unknown cell and a limit of 0 percent all mean no limit."""
         config = self._config
-        values = mask.sample(np.column_stack([leg.points.real, leg.points.imag]), 0).astype(float)
+        values = mask.sample(rows_of(leg.points), 0).astype(float)
         percent = config.speed_mask_base + config.speed_mask_multiplier * values
         limits = config.max_speed * np.where((values > 0) & (percent > 0), percent / 100, 1.0)
         # The base trails the demand and averages it, so a zone is widened by what that covers.

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from hazmat_qplanner.driving.view import Points
-from hazmat_qplanner.geometry import Floats
+from hazmat_qplanner.driving.view import Points, rows_of
+from hazmat_qplanner.geometry import Floats, project
 
 SPACING = 0.02  # m between the samples of a leg, at most
 
@@ -29,15 +29,14 @@ def from_nearest(points: Points, robot: complex) -> Points:
     """The polyline from where it first passes the robot, so that a loop is not skipped."""
     if len(points) == 1:
         return points
-    steps = np.diff(points)
-    share = ((robot - points[:-1]) * steps.conj()).real / np.maximum(abs(steps) ** 2, 1e-18)
-    feet = points[:-1] + np.clip(share, 0, 1) * steps
-    gaps = abs(feet - robot)
+    feet, gaps = (
+        part[0] for part in project(np.array([[robot.real, robot.imag]]), rows_of(points))
+    )
     close = gaps.min() + 0.1
     first = int((gaps <= close).argmax())
     leaves = np.append(abs(points[first + 1 : -1] - robot) > close, True)
     nearest = first + int(gaps[first : first + int(leaves.argmax()) + 1].round(3).argmin())
-    return np.concatenate([[feet[nearest]], points[nearest + 1 :]])
+    return np.concatenate([[complex(*feet[nearest])], points[nearest + 1 :]])
 
 
 class Leg:

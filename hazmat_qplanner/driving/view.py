@@ -7,14 +7,24 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from hazmat_qplanner.geometry import Pose
-from hazmat_qplanner.scan import SURFACE_GAP, Scan
+from hazmat_qplanner.geometry import Floats, Pose
+from hazmat_qplanner.scan import Scan
 
 Points = NDArray[np.complex128]
 
 MAX_SIDESTEP = 0.04  # m by which the robot leaves its path to pass a close return
 _NOISE = 0.01  # m by which a return may seem to lie inside the robot's radius
 _ELBOW_ROOM = 0.015  # m that a sidestep tries to leave beyond the radius
+
+
+def complex_points(rows: Floats) -> Points:
+    """Rows that begin with x and y, as points."""
+    return rows[:, 0] + 1j * rows[:, 1]
+
+
+def rows_of(points: Points) -> Floats:
+    """Points as (n, 2) rows x, y."""
+    return np.column_stack([points.real, points.imag])
 
 
 @dataclass(frozen=True)
@@ -29,12 +39,9 @@ class View:
     radius: float
 
     @classmethod
-    def of(cls, scan: Scan, robot_radius: float) -> 'View':
-        """A scan in the base frame, with its noise averaged along each surface."""
-        hits = scan.hits() @ np.array([1, 1j])
-        before, after = np.roll(hits, 1), np.roll(hits, -1)
-        on_surface = np.maximum(abs(before - hits), abs(after - hits)) < SURFACE_GAP
-        hits = np.where(on_surface, (before + hits + after) / 3, hits)
+    def of(cls, scan: Scan, returns: Floats, robot_radius: float) -> 'View':
+        """The (n, 2) returns and the sector of a scan, in the base frame."""
+        hits = complex_points(returns)
         first, last, beams = scan.angles[0], scan.angles[-1], len(scan.angles)
         half_angle = abs(last - first) / 2 * (beams + 1) / max(beams - 1, 1)
         facing = cmath.rect(1, (first + last) / 2)

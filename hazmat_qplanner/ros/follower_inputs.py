@@ -11,7 +11,7 @@ from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import JointState, LaserScan
 
 from hazmat_qplanner.arm.stow import StowConfig
-from hazmat_qplanner.driving.errors import BlockedError
+from hazmat_qplanner.driving.errors import ArmOutError
 from hazmat_qplanner.driving.follower import Follower
 from hazmat_qplanner.errors import HazmatError, InputError
 from hazmat_qplanner.ros.convert import (
@@ -116,13 +116,15 @@ class FollowerInputs:
         for _, message in self._joint_states.take():
             self._joints.update(zip(message.name, message.position, strict=False))
         if self._arm_out:
-            raise BlockedError('the arm is out, says arm_node: call arm_node/stow')
+            raise ArmOutError('the arm is out, says arm_node: call arm_node/stow')
         if not self._stow.is_stowed(self._joints):
-            raise BlockedError('the arm is out: joint_states shows it away from stow_pose')
+            raise ArmOutError('the arm is out: joint_states shows it away from stow_pose')
 
     def _on_arm_status(self, status: Status) -> None:
         if 'stowed' in status.values:
             self._arm_out = status.values['stowed'] == 'False'
+        if self._arm_out:  # it may come home with a new load
+            self._follower.senses.lookout.forget()
 
     def _on_mask(self, message: OccupancyGrid) -> None:
         frame = frame_name(message.header.frame_id)

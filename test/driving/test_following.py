@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from driving_rig import dense, is_gentle, slosh_left, start, stops, with_yaw
 
-from hazmat_qplanner.geometry import Pose
+from hazmat_qplanner.geometry import Pose, distances_from
 from hazmat_qplanner.maps.grid import GridMap
 from hazmat_qplanner.simulation.base import BaseConfig, SimulatedBase
-from hazmat_qplanner.simulation.trial import Outcome, distances_from, time_bound
+from hazmat_qplanner.simulation.trial import Outcome, time_bound
 
 ROUTE = np.array([(0, 0), (2.5, 1), (4, 0.8), (4, 3.5)])
 CONTAINERS = [{}, {'container_radius': 0.05}, {'container_radius': 0.15, 'fill_height': 0.2}]
@@ -76,6 +76,18 @@ def test_uneven_ticks_do_no_harm():
     assert outcome.arrived
     assert not outcome.over_limits
     assert outcome.residual_slosh <= 0.1
+
+
+@pytest.mark.parametrize('tick', [0.1, 0.2])
+def test_a_clock_that_is_coarser_than_the_control_rate_costs_no_accuracy(tick):
+    drive = start(dense(*ROUTE, yaw=2.0))
+    while drive.follower.busy and drive.base.time < 100:
+        drive.tick(tick)
+    outcome = Outcome.of(drive, ROUTE, 2.0)
+    assert outcome.arrived
+    assert outcome.off_path <= 0.05
+    assert not outcome.over_limits
+    assert outcome.duration <= 1.15 * time_bound(ROUTE, 0, 2.0, drive.follower.config)
 
 
 def test_a_pose_that_jitters_by_two_centimetres_does_no_harm():

@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 from driving_rig import dense, gap_to, is_gentle, slosh_left, start, stops, world
 
-from hazmat_qplanner.driving.errors import BlockedError
-from hazmat_qplanner.geometry import Pose
-from hazmat_qplanner.simulation.trial import distances_from
+from hazmat_qplanner.driving.errors import ArmOutError
+from hazmat_qplanner.geometry import Pose, distances_from
 
 STRAIGHT = dense((0, 0), (5, 0))
 RADIUS = 0.22
@@ -57,6 +56,38 @@ def test_stops_abruptly_only_where_a_shaped_stop_would_collide(ahead, gentle):
     assert is_gentle(drive) == gentle
 
 
+@pytest.mark.parametrize('width', [0.02, 0.08])
+@pytest.mark.parametrize('ahead', [0.18, 0.235, 0.25])
+def test_a_post_that_comes_inside_its_radius_does_not_pass_for_its_own_load(ahead, width):
+    drive = cruising((-2, 1, 8, 1.1), patience=3)
+    drive.run(0.2, until=lambda: round(drive.base.time / 0.05) % 4 == 0)
+    x, y, _ = drive.base.pose
+    post = (x + ahead, y - width / 2, x + ahead + width, y + width / 2)
+    drive.lidar.look_at(world(post))
+    for _ in range(2):
+        drive.finish(10)
+        assert drive.follower.reason == 'gave up after 3 s: an obstacle is in the way'
+        drive.follower.follow(STRAIGHT)
+    assert gap_to(post, drive.trace().poses) > ahead - 0.07
+    drive.lidar.look_at(world())
+    drive.finish(30)
+    assert drive.follower.state == 'arrived'
+
+
+@pytest.mark.parametrize('seed', range(3))
+def test_does_not_creep_up_on_a_thin_post_whose_beams_drop_out(seed):
+    post, random = (1, 0.05, 1.01, 0.06), np.random.default_rng(seed)
+    drive = start(STRAIGHT, post, seed=seed)
+
+    def with_dropouts(scan):
+        return replace(scan, ranges=np.where(random.random(360) < 0.3, np.nan, scan.ranges))
+
+    alter_scans(drive, with_dropouts)
+    drive.run(20.0)
+    assert gap_to(post, drive.trace().poses) > RADIUS + 0.1
+    assert is_gentle(drive)
+
+
 def test_gives_up_when_it_has_been_blocked_too_long():
     drive = start(STRAIGHT, (1, -1, 1.2, 1), patience=5)
     drive.finish(20)
@@ -96,10 +127,41 @@ def test_does_not_drive_into_a_wall_that_is_already_inside_its_radius():
     assert not drive.trace().commands[:, 0].any()
 
 
-def test_its_own_arm_and_load_are_no_obstacle():
+@pytest.mark.parametrize('reading', [0.17, 0.225], ids=['well inside', 'at the rim'])
+def test_its_own_arm_and_load_are_no_obstacle(reading):
     drive = start(STRAIGHT, (-2, 1, 8, 1.1))
-    own = np.arange(360) < 20
-    alter_scans(drive, lambda scan: replace(scan, ranges=np.where(own, 0.17, scan.ranges)))
+    own, random = np.arange(360) < 20, np.random.default_rng(0)
+
+    def with_load(scan):
+        return replace(scan, ranges=np.where(own, random.normal(reading, 0.005, 360), scan.ranges))
+
+    alter_scans(drive, with_load)
+    drive.finish(25)
+    assert drive.follower.state == 'arrived'
+    assert stops(drive) == 0
+
+
+def test_goes_on_when_something_that_touched_its_load_has_left():
+    drive, ranges = start(STRAIGHT), np.full(360, np.inf)
+    alter_scans(drive, lambda scan: replace(scan, ranges=ranges.copy()))
+    ranges[:20] = 0.21
+    drive.run(1.0)
+    ranges[20:40] = np.linspace(0.22, 0.3, 20)
+    drive.run(2.0)
+    assert drive.follower.state == 'blocked'
+    ranges[20:40] = np.inf
+    drive.finish(25)
+    assert drive.follower.state == 'arrived'
+
+
+def test_an_arm_that_comes_home_through_the_scan_is_no_obstacle():
+    drive, arm = start(STRAIGHT), np.full(360, np.inf)
+    alter_scans(drive, lambda scan: replace(scan, ranges=arm.copy()))
+    drive.follower.hold = ArmOutError('the arm is out')
+    for reading in (np.inf, 0.3, 0.26, 0.23, 0.2):
+        arm[:20] = reading
+        drive.run(0.4)
+    drive.follower.hold = None
     drive.finish(25)
     assert drive.follower.state == 'arrived'
 
@@ -201,7 +263,7 @@ def test_the_emergency_stop_is_at_once_and_the_plan_is_gone():
 
 def test_a_hold_stops_it_gently_until_it_is_lifted():
     drive = cruising()
-    drive.follower.hold = BlockedError('the arm is out')
+    drive.follower.hold = ArmOutError('the arm is out')
     drive.run(2.0)
     assert (drive.follower.state, drive.follower.reason) == ('blocked', 'the arm is out')
     assert not drive.trace().commands[-1].any()
