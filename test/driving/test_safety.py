@@ -154,6 +154,14 @@ def test_goes_on_when_something_that_touched_its_load_has_left():
     assert drive.follower.state == 'arrived'
 
 
+def test_a_load_that_was_put_on_just_before_the_plan_is_no_obstacle():
+    drive, own = start(STRAIGHT), np.arange(360) < 20
+    drive.tick()
+    alter_scans(drive, lambda scan: replace(scan, ranges=np.where(own, 0.17, scan.ranges)))
+    drive.finish(25)
+    assert drive.follower.state == 'arrived'
+
+
 def test_an_arm_that_comes_home_through_the_scan_is_no_obstacle():
     drive, arm = start(STRAIGHT), np.full(360, np.inf)
     alter_scans(drive, lambda scan: replace(scan, ranges=arm.copy()))
