@@ -5,7 +5,6 @@ from collections import deque
 from typing import Any
 
 from nav_msgs.msg import OccupancyGrid, Odometry
-from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import JointState, LaserScan
@@ -22,27 +21,17 @@ from hazmat_qplanner.ros.convert import (
     seconds,
 )
 from hazmat_qplanner.ros.frames import Frames
+from hazmat_qplanner.ros.gate import Gate
 from hazmat_qplanner.ros.node import HazmatNode
 from hazmat_qplanner.ros.status import Status, watch_status
 from hazmat_qplanner.ros.topics import subscribe_any
-
-
-class _WhileBusy(ReentrantCallbackGroup):
-    """Leaves messages in their queues while the follower has no plan, so that it can sleep."""
-
-    def __init__(self, follower: Follower) -> None:
-        super().__init__()
-        self._follower = follower
-
-    def can_execute(self, entity: object) -> bool:
-        return self._follower.busy
 
 
 class _Newest:
     """The last ``depth`` messages of a sensor, decoded only when someone asks for them."""
 
     def __init__(
-        self, node: HazmatNode, kind: type, topic: str, group: _WhileBusy, depth: int = 1
+        self, node: HazmatNode, kind: type, topic: str, group: Gate, depth: int = 1
     ) -> None:
         self._node, self._kind = node, kind
         self._unread: deque[tuple[bytes, float]] = deque(maxlen=depth)
@@ -70,7 +59,7 @@ class FollowerInputs:
     def __init__(self, node: HazmatNode, frames: Frames, follower: Follower) -> None:
         self._frames, self._follower = frames, follower
         self._stow = node.declare(StowConfig)
-        group = _WhileBusy(follower)
+        group = Gate(lambda: follower.busy)  # with no plan, the follower sleeps
         self._scans = _Newest(node, LaserScan, 'scan', group)
         # The wheels and the arm may be in separate messages, so more than one is kept.
         self._joint_states = _Newest(node, JointState, 'joint_states', group, depth=10)
