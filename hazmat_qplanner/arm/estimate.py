@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from hazmat_qplanner.geometry import Floats
 
 _GATE = 4.0  # robust standard deviations beyond which an observation is an outlier
+_CORE = 3.3  # standard deviations within which it enters the mean; 99% of plain noise does
 _MIN_SPREAD = 5e-4  # m; less than this is neither an outlier nor a move
 _RUN = 6  # so many outliers in a row are a target that has moved
 _MOVED = 36.0  # the chi-squared of a step in the mean that counts as a move
@@ -50,8 +51,8 @@ class TargetFilter:
             points = points[move:]
             inliers = _inliers(points)
         self._points, kept = points, points[inliers]
-        mean = kept.mean(axis=0)
-        return Estimate(mean, *_radii(kept - mean), len(kept), inliers[-1] == len(points) - 1)
+        radii = _radii(kept - kept.mean(axis=0))
+        return Estimate(_core_mean(kept), *radii, len(kept), inliers[-1] == len(points) - 1)
 
 
 def _median(values: Floats) -> Floats:
@@ -60,12 +61,24 @@ def _median(values: Floats) -> Floats:
     return (ordered[len(values) // 2] + ordered[(len(values) - 1) // 2]) / 2
 
 
-def _inliers(points: Floats) -> NDArray[np.intp]:
-    offsets = points - _median(points)
-    spread = 1.4826 * _median(np.abs(offsets))
+def _within(gate: float, offsets: Floats, spread: Floats) -> NDArray[np.intp]:
+    """The indices of the offsets within ``gate`` times the spread of each axis; at least one."""
     spread = np.maximum(spread, max(0.8 * spread.mean(), _MIN_SPREAD))
     squares = ((offsets / spread) ** 2).sum(axis=1)
-    return np.flatnonzero(squares <= max(_GATE**2, squares.min()))
+    return np.flatnonzero(squares <= max(gate**2, squares.min()))
+
+
+def _inliers(points: Floats) -> NDArray[np.intp]:
+    offsets = points - _median(points)
+    return _within(_GATE, offsets, 1.4826 * _median(np.abs(offsets)))
+
+
+def _core_mean(points: Floats) -> Floats:
+    """A clipped mean. Outliers on one side widen and shift the first gate, so some pass it."""
+    core = points
+    for _ in range(3):
+        core = points[_within(_CORE, points - core.mean(axis=0), core.std(axis=0))]
+    return core.mean(axis=0)
 
 
 def _last_move(points: Floats, inliers: NDArray[np.intp]) -> int:
@@ -116,6 +129,7 @@ def _radii(offsets: Floats) -> tuple[float, float]:
         return math.inf, math.inf
     variance, axes = _effective_noise(offsets.T @ offsets / (count - 1))
     square = variance / count * axes * (1 - 2 / (9 * axes) + _Z99 * math.sqrt(2 / (9 * axes))) ** 3
-    return math.sqrt(square * _inflation(offsets, True)), math.sqrt(
-        square * _inflation(offsets, False)
+    return (
+        math.sqrt(square * _inflation(offsets, cautious=True)),
+        math.sqrt(square * _inflation(offsets, cautious=False)),
     )

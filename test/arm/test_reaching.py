@@ -41,6 +41,15 @@ def test_the_tip_ends_within_5_mm_and_is_rarely_wrong_about_it(noise, move_at, s
     assert (errors > 0.005).sum() <= 3
 
 
+def test_outliers_on_one_side_do_not_pull_the_estimate_there():
+    random, estimator = np.random.default_rng(0), TargetFilter()
+    points = random.normal(0, 0.02, (50_000, 3))
+    points[::10, 0] += 5 * 0.02
+    for point in points:
+        estimator.add(point)
+    assert np.linalg.norm(estimator.estimate().position) < 0.0005
+
+
 def test_10_mm_of_noise_takes_at_most_70_observations():
     assert np.median(reach_many(Noise(0.01))[1]) <= 70
 
