@@ -8,6 +8,7 @@ from hazmat_qplanner.arm.config import ArmConfig
 from hazmat_qplanner.arm.estimate import Estimate
 from hazmat_qplanner.arm.failures import (
     ArmError,
+    ArmNotFollowingError,
     EmergencyStopError,
     JointStateError,
     NothingGraspedError,
@@ -47,6 +48,7 @@ class Sequencer:
         self._reacher: Reacher | None = None
         self._repeats = RepeatFilter()
         self._emergency_stop = False
+        self._grasped = False  # whether it was a pick that last closed the gripper
         self._requested_at = self._seen_at = 0.0
         self._unusable: HazmatError | None = None
         self.describe(None)
@@ -96,7 +98,7 @@ class Sequencer:
     def pick(self, now: float) -> None:
         """Start to observe, approach, grasp, lift and stow. A refusal is raised."""
         self._refuse_if_unable()
-        if self.holding:
+        if self.holding and self._grasped:
             raise ArmError('the gripper already holds goods: place them first')
         self._begin(now, self._pick())
 
@@ -142,6 +144,10 @@ class Sequencer:
         elif self._repeats.is_new(now, sighting):
             self._reacher.add(point)
             self._seen_at, self.target_problem = now, None
+        elif now - self._seen_at > 2 * _QUIET:  # by now a detector with no noise has been believed
+            self.target_problem = TargetLostError(
+                'target lost: goods_pose only repeats a stamp or a position; check the detector'
+            )
 
     def step(self, now: float) -> list[Trajectory]:
         """Advance to ``now``, s, and return what to send to the arm and to the gripper."""
@@ -179,7 +185,10 @@ class Sequencer:
         servo = self._servo
         yield from self._prepare()
         if self.holding:
-            raise ArmError('the gripper does not close: it holds goods, or its controller is off')
+            raise ArmNotFollowingError(
+                'arm not following: the gripper does not close; place the goods if it holds any, '
+                'or else check its controller and gripper_interface'
+            )
         reacher = Reacher(servo.arm.solver, self._config, servo.arm.stow, servo.arm.is_clear)
         self._reacher, self._repeats = reacher, RepeatFilter()
         while True:
@@ -191,11 +200,13 @@ class Sequencer:
             yield from servo.await_grip()
             while not reacher.look().steady and servo.now - self._seen_at < _QUIET:
                 yield
-            if np.linalg.norm(reacher.look().position - aim) <= self._config.grasp_tolerance / 2:
+            latest, slack = reacher.look(), self._config.grasp_tolerance / 2
+            if latest.steady and np.linalg.norm(latest.position - aim) <= slack:
                 break
         self._reacher = None  # from here on the gripper may hide the marker
         yield from servo.follow(visit.approach)
         servo.grip(close=True)
+        self._grasped = True
         yield from servo.await_grip()
         self.reason = 'lifting and stowing'
         yield from servo.follow(visit.home)
@@ -210,7 +221,8 @@ class Sequencer:
         self._require_goods()
         self._seen_at = self._servo.now
         while self.place_at is None or servo.now < self._requested_at + _IN_FLIGHT:
-            self._await_target('place_pose')
+            if self.place_at is None:
+                self._await_target('place_pose')
             yield
         target = servo.arm.pose_at(self.place_at)
         visit = servo.arm.visit(servo.measured(), target, placing=True)
@@ -234,8 +246,8 @@ class Sequencer:
     def _prepare(self) -> Motion:
         """A gripper left ajar may hold goods from before a restart; closing it tells."""
         yield from self._await_joints()
-        if self._servo.ajar and not self.holding:
-            self.reason = 'checking the grip'
+        if self._servo.ajar and not (self.holding and self._grasped):
+            self.reason, self._grasped = 'checking the grip', False
             self._servo.grip(close=True)
             yield from self._servo.await_grip()
 

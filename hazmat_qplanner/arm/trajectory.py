@@ -48,6 +48,12 @@ def timed(path: Floats, chain: Chain, config: ArmConfig) -> Trajectory:
     times = PERIOD * np.arange(math.ceil(duration / PERIOD) + 2)
     u = times / times[-1]
     positions = along(path, u**3 * (10 - 15 * u + 6 * u**2))
-    velocities = np.gradient(positions, PERIOD, axis=0)
-    velocities[[0, -1]] = 0.0
-    return Trajectory(chain.names, times, positions, velocities)
+    return Trajectory(chain.names, times, positions, _velocities(positions))
+
+
+def _velocities(positions: Floats) -> Floats:
+    """Zero at the ends, and so low that a controller's cubic overshoots no point, nor a limit."""
+    slopes = np.diff(positions, axis=0) / PERIOD
+    before, after = slopes[:-1], slopes[1:]
+    most = 3 * np.minimum(np.abs(before), np.abs(after)) * (before * after > 0)
+    return np.pad(np.clip((before + after) / 2, -most, most), ((1, 1), (0, 0)))

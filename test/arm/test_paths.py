@@ -2,6 +2,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.interpolate import CubicHermiteSpline
 
 from hazmat_qplanner.arm.automata import Solver
 from hazmat_qplanner.arm.config import ArmConfig
@@ -50,6 +51,15 @@ def test_whole_motions_are_level_clear_and_within_limits_and_speeds(make_arm, pl
         loaded = points(arm, visit.out + visit.approach if placing else visit.home)
         assert np.degrees(arm.solver.tilt(loaded).max()) < 5
     assert planned >= 15
+
+
+def test_a_controllers_cubic_between_the_points_stays_within_the_limits():
+    arm = shipped_arm()
+    limit = arm.chain.upper[0]
+    path = np.array([[limit - 0.3, 0, 0, 0], [limit, 0.1, 0, 0], [limit, 0.5, 0, 0]])
+    trajectory = timed(path, arm.chain, arm.config)
+    cubic = CubicHermiteSpline(trajectory.times, trajectory.positions, trajectory.velocities)
+    assert cubic(np.linspace(0, trajectory.times[-1], 2000))[:, 0].max() <= limit + 1e-12
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,7 @@ def test_a_frozen_detector_is_not_counted_again(rig, restamped):
         rig.now, Sighting(rig.now if restamped else stamp, frozen)
     )
     assert rig.run() == 'target_lost'
-    assert not rig.commands
+    assert 'only repeats' in rig.sequencer.reason and not rig.commands
 
 
 def test_a_detector_with_no_noise_and_no_stamps_will_do(rig):
@@ -90,6 +90,21 @@ def test_goods_moved_while_the_arm_swings_out_are_observed_again(rate):
     rig.goods += (0.0, -0.03, 0.0)
     assert rig.run() == 'picked'
     assert rig.grasp_error < 0.005
+
+
+@pytest.mark.parametrize(
+    ('sigma', 'rate', 'outcome'), [(0, 20, 'picked'), (0.002, 0, 'target_lost')]
+)
+def test_goods_last_seen_elsewhere_are_not_approached_where_they_were(sigma, rate, outcome):
+    rig = Rig(sigma=sigma)
+    rig.pick(until=lambda: rig.commands)
+    nearly_out = rig.now + rig.commands[-1].times[-1] - 0.2
+    rig.run(until=lambda: rig.now > nearly_out)
+    rig.goods += (0.0, -0.03, 0.0)
+    rig.wait(0.15)
+    rig.detector_rate = rate
+    assert rig.run() == outcome
+    assert rig.grasp_error < 0.001 if rate else 'close' not in rig.grips
 
 
 @pytest.mark.parametrize(
@@ -191,6 +206,10 @@ def test_a_place_that_cannot_work_keeps_the_goods(loaded, point, code):
     assert loaded.sequencer.holding and not loaded.commands
 
 
+def test_a_place_that_is_known_is_not_reported_missing(loaded):
+    assert loaded.place(until=lambda: 'place_pose' in loaded.sequencer.reason) == 'placed'
+
+
 def test_goods_stay_held_when_the_gripper_fails_to_open(loaded):
     loaded.deaf = [FINGER]
     assert loaded.place() == 'arm_not_following'
@@ -201,7 +220,7 @@ def test_a_second_pick_never_drops_the_goods_even_after_a_restart(loaded):
     with pytest.raises(HazmatError, match='already holds goods'):
         loaded.pick()
     loaded.sequencer = Sequencer(ArmConfig())
-    assert loaded.pick() == 'refused'
+    assert loaded.pick() == 'arm_not_following'
     assert loaded.held and loaded.grips == ['close']
     assert loaded.place() == 'placed'
 
@@ -211,6 +230,16 @@ def test_an_empty_gripper_left_ajar_is_found_empty(rig):
     rig.arm.setpoints = Setpoints(rig.arm.positions)
     assert rig.pick() == 'picked'
     assert rig.grips == ['close', 'open', 'close']
+
+
+def test_a_pick_works_once_a_dead_gripper_that_was_ajar_is_mended(rig):
+    rig.arm.positions[FINGER] = 0.0
+    rig.arm.setpoints = Setpoints(rig.arm.positions)
+    rig.deaf = [FINGER]
+    assert rig.pick() == 'arm_not_following'
+    assert rig.grips == ['close'] and rig.sequencer.stowed
+    rig.deaf = ()
+    assert rig.pick() == 'picked'
 
 
 def test_requests_are_refused_while_busy_and_during_an_emergency_stop(rig):
