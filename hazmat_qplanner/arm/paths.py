@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hazmat_qplanner.arm.automata import LEVEL, Solver
+from hazmat_qplanner.arm.automata import LEVEL, PRECISION, Solver
 from hazmat_qplanner.arm.chain import Chain
 from hazmat_qplanner.arm.config import ArmConfig, ModelConfig
 from hazmat_qplanner.arm.failures import OutOfReachError
@@ -19,6 +19,7 @@ from hazmat_qplanner.errors import SettingError
 from hazmat_qplanner.geometry import Floats
 
 MAX_TILT = math.radians(3.0)  # of a planned path, which leaves 2 degrees to the controller
+_CANDIDATES = 8  # solves for the pose at a target
 _LINE_STEP = 0.01  # m between the corners of a straight move
 _LINE_ERROR = 0.003  # m by which a corner may miss its line at the edge of the workspace
 _MAX_CORNER_GAP = 0.8  # rad; a larger jump between two corners is a change of posture
@@ -67,11 +68,17 @@ class Arm:
         return bool(self.config.clearance(self.chain, joints, loaded=True) >= 0)
 
     def pose_at(self, point: Floats) -> Floats:
-        """A level pose with the tip at a point that is known exactly."""
-        solution = self.solver.solve(point, self.stow, self.is_clear)
-        if solution.residual > min(self.config.grasp_tolerance / 2, _LINE_ERROR):
-            raise out_of_reach(point, solution)
-        return solution.joints
+        """A level pose with the tip at a point: of several, the nearest to the stow pose.
+
+        With joints to spare, a single solve may come in sideways or with the wrist turned over.
+        """
+        found = [self.solver.solve(point, self.stow, self.is_clear) for _ in range(_CANDIDATES)]
+        slack = min(self.config.grasp_tolerance / 2, _LINE_ERROR)
+        best = min(found, key=lambda one: one.residual)
+        if best.residual > slack:
+            raise out_of_reach(point, best)
+        poses = [one.joints for one in found if one.residual <= best.residual + PRECISION]
+        return min(poses, key=lambda pose: (not self.is_clear(pose), abs(pose - self.stow).sum()))
 
     def visit(self, start: Floats, target: Floats, placing: bool) -> Visit:
         """The paths of a pick or a place at the pose ``target``."""

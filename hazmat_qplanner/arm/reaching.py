@@ -1,6 +1,5 @@
 """Reaching a noisy target: observe it until the estimate and the automata agree on a pose."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +8,6 @@ from numpy.typing import ArrayLike
 from hazmat_qplanner.arm.automata import LEVEL, PRECISION, AutomataConfig, Solution, Solver
 from hazmat_qplanner.arm.estimate import Estimate, TargetFilter
 from hazmat_qplanner.arm.failures import OutOfReachError, TooNoisyError
-from hazmat_qplanner.geometry import Floats
 from hazmat_qplanner.settings import setting
 
 MIN_OBSERVATIONS = 20  # fewer say too little about the noise
@@ -41,14 +39,8 @@ def out_of_reach(point: ArrayLike, best: Solution) -> OutOfReachError:
 class Reacher:
     """One attempt at one target. ``solution`` is the best pose so far, reached or not."""
 
-    def __init__(
-        self,
-        solver: Solver,
-        config: ReachConfig,
-        start: ArrayLike,
-        prefer: Callable[[Floats], bool] | None = None,
-    ) -> None:
-        self._solver, self._config, self._prefer = solver, config, prefer
+    def __init__(self, solver: Solver, config: ReachConfig, start: ArrayLike) -> None:
+        self._solver, self._config = solver, config
         self._filter = TargetFilter()
         self._next_look = MIN_OBSERVATIONS
         self._goal = config.grasp_tolerance / 2
@@ -105,7 +97,7 @@ class Reacher:
 
     def _aim(self, estimate: Estimate) -> float:
         """Solve for the estimate, and return the room that is left for its radius."""
-        found = self._solver.solve(estimate.position, self.solution.joints, self._prefer)
+        found = self._solver.solve(estimate.position, self.solution.joints)
         self.solution = Solution(found.joints, found.residual, self.solution.steps + found.steps)
         if found.residual > self._goal + 2 * estimate.radius:
             raise out_of_reach(estimate.position, self.solution)

@@ -189,11 +189,11 @@ class Sequencer:
                 'arm not following: the gripper does not close; place the goods if it holds any, '
                 'or else check its controller and gripper_interface'
             )
-        reacher = Reacher(servo.arm.solver, self._config, servo.arm.stow, servo.arm.is_clear)
+        reacher = Reacher(servo.arm.solver, self._config, servo.arm.stow)
         self._reacher, self._repeats = reacher, RepeatFilter()
         while True:
             aim = yield from self._observe(reacher)
-            visit = servo.arm.visit(servo.measured(), reacher.solution.joints, placing=False)
+            visit = servo.arm.visit(servo.measured(), servo.arm.pose_at(aim), placing=False)
             self.state, self.reason = 'picking', f'reaching for {point_text(aim)}'
             servo.grip(close=False)
             yield from servo.follow(visit.out)
@@ -273,7 +273,7 @@ class Sequencer:
             if self._servo.now > self._requested_at + self._config.observe_timeout:
                 raise reacher.failure()
             yield
-        return self._servo.arm.chain.tip(reacher.solution.joints)
+        return reacher.look().position
 
     def _await_target(self, topic: str) -> None:
         self.state, self.reason = 'waiting', str(self.target_problem or f'no new {topic}')

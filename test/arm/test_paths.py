@@ -2,9 +2,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from arm_rig import pose_at
 from scipy.interpolate import CubicHermiteSpline
 
 from hazmat_qplanner.arm.automata import Solver
+from hazmat_qplanner.arm.chain import Chain, Joint
 from hazmat_qplanner.arm.config import ArmConfig
 from hazmat_qplanner.arm.failures import OutOfReachError
 from hazmat_qplanner.arm.paths import Arm
@@ -51,6 +53,21 @@ def test_whole_motions_are_level_clear_and_within_limits_and_speeds(make_arm, pl
         loaded = points(arm, visit.out + visit.approach if placing else visit.home)
         assert np.degrees(arm.solver.tilt(loaded).max()) < 5
     assert planned >= 15
+
+
+def test_an_arm_with_a_spherical_wrist_neither_turns_it_over_nor_comes_in_sideways():
+    shifts = [(0, 0, 0.16), (0, 0, 0.1), (0, 0, 0.25), (0.1, 0, 0), (0.12, 0, 0), (0.05, 0, 0)]
+    joints = [
+        Joint(f'j{index}', pose_at(shifts[index]), np.eye(3)[axis], False, -2.8, 2.8, 1.0)
+        for index, axis in enumerate((2, 1, 1, 0, 1, 0))
+    ]
+    chain = Chain(joints, pose_at((0.08, 0, 0)))
+    arm = Arm(chain, ArmConfig(arm_joints=chain.names, stow_pose=(0, -0.7, 1.2, 0, -0.5, 0)))
+    for angle in np.linspace(-1.5, 1.5, 30):
+        outward = np.array([np.cos(angle), np.sin(angle), 0])
+        pose = arm.pose_at(0.4 * outward + (0, 0, 0.2))
+        assert chain.tip_pose(pose)[:3, 0] @ outward > np.cos(np.radians(45))
+        assert np.abs(pose[3:] - arm.stow[3:]).max() < np.pi / 2
 
 
 def test_a_controllers_cubic_between_the_points_stays_within_the_limits():
