@@ -20,6 +20,8 @@ _SAVED_UNKNOWN = 205  # the grey that map savers write for unknown cells
 
 def load_map(path: PathLike) -> GridMap:
     """Read a map or a mask by nav2_map_server's rules, except that grey 205 is always unknown."""
+    if Path(path).suffix.lower() in ('.pgm', '.png', '.bmp'):
+        raise InputError(f"{path} is an image: give the map's YAML file, which names it")
     description = read_yaml(path)
     try:
         missing = [key for key in _KEYS if key not in description]

@@ -40,10 +40,16 @@ class PlannerConfig(TextbookConfig, TurnCost, Footprint):
 
 
 @dataclass(frozen=True)
-class NavigatorConfig(PlannerConfig):
-    """The planner's settings, and those for keeping a moving robot on a route."""
+class LaneConfig(Settings):
+    """Where the robot may drive."""
 
     route_graph: str | None = setting(None, 'GeoJSON file of the lanes to keep to')
+
+
+@dataclass(frozen=True)
+class NavigatorConfig(LaneConfig, PlannerConfig):
+    """The planner's settings, and those for keeping a moving robot on a route."""
+
     obstacle_memory: float = setting(
         120.0, 'age at which a new goal forgets an obstacle that is out of sight, s', low=0
     )

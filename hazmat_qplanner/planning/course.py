@@ -34,7 +34,7 @@ class Course:
 
     def is_clear(self, floor: Floor) -> bool:
         """Whether the robot fits all along the way ahead."""
-        return bool(floor.sight.all_clear(floor.locate_all(self.ahead)))
+        return bool(floor.sight.all_clear(floor.locate_all(self.ahead), floor.radius))
 
     def is_beaten_by(self, route: Route, floor: Floor) -> bool:
         """Whether another route is so much cheaper that changing to it is no flip-flop."""

@@ -9,6 +9,7 @@ import numpy as np
 from hazmat_qplanner.driving.view import MAX_SIDESTEP
 from hazmat_qplanner.errors import GoalOutsideMapError, InputError, NoRouteError
 from hazmat_qplanner.geometry import Floats, Pose
+from hazmat_qplanner.lanes.router import LaneRouter
 from hazmat_qplanner.learning.grid import Progress
 from hazmat_qplanner.maps.grid import UNKNOWN, GridMap
 from hazmat_qplanner.planning.config import NavigatorConfig
@@ -39,16 +40,12 @@ class Navigator:
         self._current: Planner | None = None
         self._blocked = self._map_changed = self._marks_changed = self._opened = False
         self._now = self._rethought = 0.0
+        self.lanes = LaneRouter(config.route_graph) if config.route_graph else None
         self.configure(config)
 
     def configure(self, config: NavigatorConfig) -> None:
-        """Take new settings."""
-        lanes = None
-        if config.route_graph:
-            from hazmat_qplanner.lanes.router import LaneRouter
-
-            lanes = LaneRouter(config.route_graph)
-        self.config, self.lanes = config, lanes
+        """Take new settings. The lanes stay as they were read."""
+        self.config = config
         self._rebuild()
 
     def set_map(self, grid: GridMap) -> None:

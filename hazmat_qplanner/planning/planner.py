@@ -15,10 +15,9 @@ from hazmat_qplanner.errors import (
     GoalOutsideMapError,
     InputError,
     NoRouteError,
-    StartBlockedError,
     StartOutsideMapError,
 )
-from hazmat_qplanner.files import numbers
+from hazmat_qplanner.files import brief, numbers
 from hazmat_qplanner.geometry import Floats
 from hazmat_qplanner.learning.grid import GridLearner, Progress, State, Training, Values, Walk
 from hazmat_qplanner.learning.moves import ANY_MOVE, CELL_COST, NEVER, nearest_move
@@ -46,6 +45,8 @@ class Planner:
     def __init__(
         self, grid: GridMap, config: PlannerConfig | None = None, keepout: GridMap | None = None
     ) -> None:
+        if not isinstance(grid, GridMap):
+            raise InputError(f'a Planner takes the result of load_map, not {brief(grid)}')
         self.grid, self.config = grid, config or PlannerConfig()
         self.floor = Floor(grid, self.config, keepout)
         self._learner = GridLearner(self.floor.terrain, self.config, grid.resolution)
@@ -91,8 +92,8 @@ class Planner:
         goal, end, arrival, moved = self._goal(goal, tolerance)
         way_out, cell = [origin], floor.sight.anchor(*origin)
         if cell < 0:
-            way_out, cell = self._escape(origin, arrival.cell)
-            heading = ANY_MOVE
+            way_out = ends.escape(floor, origin, arrival.cell)
+            cell, heading = floor.sight.anchor(*way_out[-1]), ANY_MOVE
         walk, training = self._walk(State(cell, heading), arrival, store, progress)
         if walk is None:
             raise NoRouteError(
@@ -100,10 +101,12 @@ class Planner:
                 f'({start[0]:.2f}, {start[1]:.2f}) with {self.config.keep_away:g} m of clearance'
             )
         points = self._shape(way_out[-1], [floor.centre(cell) for cell in walk.cells], end)
-        if not floor.sight.all_clear(points):
-            raise NoRouteError('no route: the learned route failed the final collision check')
+        safe = floor.sight.all_clear(points, floor.radius)
         if len(way_out) > 1:
             points = ends.join(floor, way_out, points)
+            safe = safe and floor.sight.all_clear(points, ends.clearance(floor, origin))
+        if not safe:
+            raise NoRouteError('no route: the learned route failed the final collision check')
         waypoints = floor.to_world(points)
         waypoints[0] = start[0], start[1]
         if not moved:
@@ -184,17 +187,9 @@ class Planner:
         cell = self.floor.sight.anchor(*point)
         if cell >= 0:
             return pose, point, State(cell, move), False
-        cell = ends.move_goal(self.floor, point, tolerance or self.config.goal_tolerance)
+        config = replace(self.config, goal_tolerance=tolerance) if tolerance else self.config
+        cell = ends.move_goal(self.floor, point, config.goal_tolerance)
         return pose, self.floor.centre(cell), State(cell, move), True
-
-    def _escape(self, start: Point, goal: int) -> tuple[list[Point], int]:
-        """The way out of the margin, to the goal's side if there is one, and its last cell."""
-        floor = self.floor
-        try:
-            way = ends.escape(floor, start, floor.region(goal))
-        except StartBlockedError:
-            way = ends.escape(floor, start, floor.free)
-        return way, int(way[-1][1] * floor.width + way[-1][0])
 
     def _walk(
         self, start: State, goal: State, store: bool, progress: Progress | None

@@ -93,11 +93,11 @@ class Sight:
                 return cython.cast(cython.int, centre.y * self.distance.shape[1] + centre.x)
         return -1
 
-    def all_clear(self, points: list) -> cython.bint:
-        """Whether the robot fits all along a route."""
+    def all_clear(self, points: list, radius: float) -> cython.bint:
+        """Whether a whole route stays ``radius`` from the centre of every blocked cell."""
         a: Point = Point(points[0][0], points[0][1])
         for x, y in points:
-            if not self._clear(a, Point(x, y), self.radius):
+            if not self._clear(a, Point(x, y), radius):
                 return False
             a = Point(x, y)
         return True

@@ -57,7 +57,7 @@ class Tables:
 
     def find(self, *keys: Key) -> tuple[Key, Values] | None:
         """The first of these tables that is in memory or is stored intact."""
-        for key in keys:
+        for key in dict.fromkeys(keys):
             values = self._memory.get(key)
             if values is None and self.folder:
                 values = self._load(key)

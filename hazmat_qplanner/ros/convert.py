@@ -31,7 +31,7 @@ def matrix_from_msg(pose: PoseMsg, what: str) -> Floats:
     p, q = pose.position, pose.orientation
     position, rotation = (p.x, p.y, p.z), (q.x, q.y, q.z, q.w)
     if not all(abs(value) < 1e12 for value in (*position, *rotation)):
-        raise InputError(f'{what} is not finite: it holds a NaN or an infinity')
+        raise InputError(f'{what} holds a NaN, an infinity or a number beyond 1e12')
     return rigid_transform(position, rotation)
 
 

@@ -100,7 +100,11 @@ class Frames:
             return self._odometry_at(seconds(header.stamp)).inverse().matrix()
         on_base = np.eye(4)
         if source != self.base:
-            on_base = self._from_tf(self.base, source, header.stamp)[0]
+            try:
+                on_base = self._from_tf(self.base, source, header.stamp)[0]
+            except FrameError as error:
+                known = f'pose_source odom knows {self.map!r} and {self.base!r}'
+                raise FrameError(f'{known}, and there is {error}') from None
         if target == self.base:
             return on_base
         return self._odometry_at(seconds(header.stamp)).matrix() @ on_base

@@ -44,6 +44,7 @@ class PlannerInputs:
         self._on_change, self._on_error = on_change, on_error
         self._grids: dict[str, GridMap] = {}
         self._scan_waits = False
+        self._mask_problem = ''
         for topic in ('map', 'keepout_mask'):
             subscribe_any(node, OccupancyGrid, topic, partial(self._on_grid, topic))
         node.create_subscription(LaserScan, 'scan', self._on_scan, SENSOR)
@@ -67,7 +68,9 @@ class PlannerInputs:
         return self.frames.keep_trying(key, checked, refuse)
 
     def need_map(self) -> None:
-        """Raise unless `has_map`."""
+        """Raise unless `has_map`, or while the keep-out zones are in doubt."""
+        if self._mask_problem:
+            raise InputError(f'no route is planned until a valid mask comes: {self._mask_problem}')
         if not self.has_map:
             raise NoMapError(f'no map has arrived on {self._node.resolve_topic_name("map")}')
 
@@ -93,8 +96,12 @@ class PlannerInputs:
                 )
             grid = grid_from_msg(message, topic)
         except HazmatError as error:
+            if topic == 'keepout_mask':
+                self._mask_problem = str(error)
             self._on_error(error)
             return
+        if topic == 'keepout_mask':
+            self._mask_problem = ''
         if grid.same_as(self._grids.get(topic)):
             return
         self._grids[topic] = grid

@@ -14,7 +14,7 @@ from hazmat_qplanner.driving.errors import PoseJumpError
 from hazmat_qplanner.driving.senses import JUMP_DISTANCE
 from hazmat_qplanner.errors import CancelledError, FrameError, HazmatError
 from hazmat_qplanner.geometry import Pose
-from hazmat_qplanner.planning.config import NavigatorConfig
+from hazmat_qplanner.planning.config import LaneConfig, NavigatorConfig
 from hazmat_qplanner.planning.navigator import Navigator
 from hazmat_qplanner.planning.route import Route
 from hazmat_qplanner.planning.tables import default_folder
@@ -45,6 +45,7 @@ class PlannerNode(HazmatNode):
 
     def __init__(self, **options: Any) -> None:
         super().__init__('planner_node', **options)
+        self.declare(LaneConfig)  # first, which makes it read-only
         config = self.declare(NavigatorConfig, self._configure, table_dir=default_folder())
         self._navigator = Navigator(config)
         self._goal: _Goal | None = None

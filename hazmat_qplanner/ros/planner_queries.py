@@ -12,7 +12,7 @@ from rclpy.serialization import deserialize_message
 from rclpy.task import Future
 from std_msgs.msg import Header
 
-from hazmat_qplanner.errors import HazmatError, InputError
+from hazmat_qplanner.errors import HazmatError
 from hazmat_qplanner.geometry import Pose
 from hazmat_qplanner.planning.course import Course
 from hazmat_qplanner.planning.navigator import Navigator
@@ -23,7 +23,6 @@ from hazmat_qplanner.ros.path_cdr import serialise_path
 from hazmat_qplanner.ros.planner_inputs import PlannerInputs
 from hazmat_qplanner.ros.worker import Worker
 
-MAX_TOLERANCE = 10.0  # m
 UNKNOWN_FAILURE, INVALID_PLANNER = 200, 201
 PLANNER_ID = 'GridBased'
 NAV2_CODES = {
@@ -57,8 +56,6 @@ class PlannerQueries:
         answer = Future()
 
         def plan(start: Pose, goal: Pose) -> Route:
-            if not 0 <= request.tolerance <= MAX_TOLERANCE:
-                raise InputError(f'tolerance must be from 0 to {MAX_TOLERANCE:g} m')
             return self._navigator.plan(start, goal, self._worker.checkpoint, request.tolerance)
 
         def refuse(error: HazmatError) -> None:

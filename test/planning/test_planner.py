@@ -82,6 +82,22 @@ def test_a_start_in_the_margin_leaves_it_without_coming_closer(gap, goal):
     assert clearance(grid, route.poses()[7:]) >= 0.27 - 1e-9
 
 
+@pytest.mark.parametrize('seed', range(6))
+def test_no_start_ever_loses_clearance(seed):
+    grid = cluttered(seed, shape=(80, 80), boxes=12, resolution=0.05)
+    grid.cells[25, :25] = grid.cells[31, 33:] = 100  # a gap that only just admits the robot
+    planner, rng = Planner(grid), np.random.default_rng(seed)
+    starts = [*rng.uniform(0, 4, (40, 2)), *rng.normal((1.45, 1.43), 0.01, (20, 2))]
+    routes = []
+    for start, goal in zip(starts, random_points(grid, 60, seed, keep_away=0.27), strict=True):
+        with contextlib.suppress(errors.NoRouteError):
+            routes.append(planner.plan(start, goal).waypoints)
+
+    assert len(routes) > 5
+    for route in routes:
+        assert clearance(grid, route) >= min(clearance(grid, route[:1]), 0.27) - 1e-9
+
+
 def test_a_start_in_a_narrow_passage_backs_out_on_the_goals_side():
     grid = room((4.5, 0, 5.5, 2.8), (4.5, 3.2, 5.5, 6))
     for goal in [(1, 3), (9, 3)]:

@@ -193,6 +193,19 @@ def test_a_malformed_map_is_refused_and_the_last_good_one_serves(ros):
     assert clearance(room(WALL), rig.go((9, 1))) >= 0.27
 
 
+def test_after_a_refused_mask_nothing_is_planned_until_a_good_one_comes(ros):
+    rig = Rig(ros, room())
+    masks = ros.publisher(OccupancyGrid, 'keepout_mask', LATCHED)
+    masks.publish(grid_to_msg(room(WALL), rig.header('elsewhere')))
+    rig.wait_for('failed')
+
+    assert not len(rig.go((9, 1)))
+
+    masks.publish(grid_to_msg(room(WALL), rig.header()))
+    ros.until(lambda: len(rig.ask((9, 1))))
+    assert clearance(room(WALL), rig.go((9, 1))) >= 0.27
+
+
 def test_get_plan_answers_and_publishes_nothing(ros):
     rig = Rig(ros, room(WALL))
 
@@ -287,6 +300,7 @@ def test_parameters_are_described_validated_and_take_effect(ros):
 
     assert 'one of 4, 8' in refused.reason
     assert taken.successful
+    assert rig.node.describe_parameter('route_graph').read_only
     assert not len(rig.ask((9, 1)))
 
 
