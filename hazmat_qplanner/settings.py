@@ -103,7 +103,7 @@ def refuse_misspelt(given: Collection[str], known: Collection[str]) -> None:
 
 def read_params(path: PathLike, nodes: Collection[str]) -> dict[str, Any]:
     """What a ROS parameter file sets for ``nodes``. Their own sections override ``/**``."""
-    sections = list(_sections(read_yaml(path), '', str(path)))
+    sections = [(name.rpartition('/')[2], values) for name, values in read_sections(path)]
     shared = [values for node, values in sections if node in ('*', '**')]
     own = [values for node, values in sections if node in nodes]
     if not shared and not own:
@@ -118,14 +118,16 @@ def read_params(path: PathLike, nodes: Collection[str]) -> dict[str, Any]:
     return result | chosen
 
 
-def _sections(tree: dict[str, Any], name: str, path: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each (node name, parameters) pair, however deep the namespaces nest."""
-    for key, value in tree.items():
-        if not isinstance(value, dict):
-            if key == 'ros__parameters' and value == '':
-                continue
-            raise SettingError(f'{path}: {key!r} is not indented under `ros__parameters:`')
-        if key == 'ros__parameters':
-            yield name, value
-        else:
-            yield from _sections(value, key.rsplit('/', 1)[-1], path)
+def read_sections(path: PathLike) -> list[tuple[str, dict[str, Any]]]:
+    """Each node's name in a ROS parameter file, with its namespaces, and its parameters."""
+
+    def sections(tree: dict[str, Any], name: str) -> Iterator[tuple[str, dict[str, Any]]]:
+        for key, value in tree.items():
+            if key == 'ros__parameters' and (isinstance(value, dict) or not value):
+                yield name, value or {}
+            elif isinstance(value, dict):
+                yield from sections(value, f'{name}/{key.strip("/")}'.lstrip('/'))
+            else:
+                raise SettingError(f'{path}: {key!r} is not indented under `ros__parameters:`')
+
+    return list(sections(read_yaml(path), ''))

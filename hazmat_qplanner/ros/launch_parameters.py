@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from hazmat_qplanner.errors import InstallationError, SettingError
-from hazmat_qplanner.files import PathLike, read_yaml
+from hazmat_qplanner.files import PathLike
 from hazmat_qplanner.ros.bringup import MapFiles, Nodes, PlannerLaunch
-from hazmat_qplanner.settings import Settings, refuse_misspelt
+from hazmat_qplanner.settings import Settings, read_sections, refuse_misspelt
 
 L = TypeVar('L', bound=PlannerLaunch)
 
@@ -57,10 +57,9 @@ def refuse_unknown(names: Collection[str], launch: type[PlannerLaunch]) -> None:
 
 def _read(path: PathLike, namespace: str) -> Nodes:
     """What a file sets for each node in a namespace. A node's own section overrides ``/**``."""
-    tree = read_yaml(path)
+    sections = sorted(read_sections(path), key=lambda section: not section[0].endswith('*'))
     found: Nodes = {}
     try:
-        sections = sorted(_sections(tree, ''), key=lambda section: not section[0].endswith('*'))
         for pattern, values in sections:
             refuse_misspelt([pattern.rpartition('/')[2]], NODES)
             for node in NODES:
@@ -72,17 +71,6 @@ def _read(path: PathLike, namespace: str) -> Nodes:
     except SettingError as error:
         raise SettingError(f'{path}: {error}') from None
     return found
-
-
-def _sections(tree: dict[str, Any], name: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each node's name, with its namespaces, and its parameters."""
-    for key, value in tree.items():
-        if key == 'ros__parameters' and (isinstance(value, dict) or not value):
-            yield name, value or {}
-        elif isinstance(value, dict):
-            yield from _sections(value, f'{name}/{key.strip("/")}'.lstrip('/'))
-        else:
-            raise SettingError(f'{key!r} is not indented under `ros__parameters:`')
 
 
 def _applies(pattern: str, namespace: str, node: str) -> bool:
