@@ -36,3 +36,13 @@
   ros_type_name: trajectory_msgs/msg/JointTrajectory
   gz_type_name: gz.msgs.JointTrajectory
   direction: ROS_TO_GZ
+- ros_topic_name: gazebo/attach
+  gz_topic_name: /attach
+  ros_type_name: std_msgs/msg/Empty
+  gz_type_name: gz.msgs.Empty
+  direction: ROS_TO_GZ
+- ros_topic_name: gazebo/detach
+  gz_topic_name: /detach
+  ros_type_name: std_msgs/msg/Empty
+  gz_type_name: gz.msgs.Empty
+  direction: ROS_TO_GZ

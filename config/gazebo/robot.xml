@@ -10,8 +10,6 @@
     <origin xyz="-0.177 0 0.008"/>
   </joint>
   <gazebo reference="caster"><mu1>0</mu1><mu2>0</mu2></gazebo>
-  <gazebo reference="gripper_left_link"><mu1>2</mu1><mu2>2</mu2></gazebo>
-  <gazebo reference="gripper_right_link"><mu1>2</mu1><mu2>2</mu2></gazebo>
 
   <!-- An LDS-01 -->
   <gazebo reference="base_scan">
@@ -34,6 +32,22 @@
   </gazebo>
 
   <gazebo>
+    <!-- The grip, since Gazebo's friction now and then lets a container turn in the fingers -->
+    <plugin filename="gz-sim-detachable-joint-system" name="gz::sim::systems::DetachableJoint">
+      <parent_link>link5</parent_link>
+      <child_model>container</child_model>
+      <child_link>container</child_link>
+      <attach_topic>/attach</attach_topic>
+      <detach_topic>/detach</detach_topic>
+      <output_topic>/grip</output_topic>
+    </plugin>
+    <!-- That joint starts attached, so the world stays paused until gazebo_node has undone it -->
+    <plugin filename="gz-sim-triggered-publisher-system"
+            name="gz::sim::systems::TriggeredPublisher">
+      <input type="gz.msgs.StringMsg" topic="/grip"><match field="data">"detached"</match></input>
+      <service name="/world/plant/control" reqType="gz.msgs.WorldControl" repType="gz.msgs.Boolean"
+               timeout="60000" reqMsg="pause: false"/>
+    </plugin>
     <!-- The true pose, which stands in for a localiser -->
     <plugin filename="gz-sim-odometry-publisher-system" name="gz::sim::systems::OdometryPublisher">
       <odom_topic>/odom</odom_topic>

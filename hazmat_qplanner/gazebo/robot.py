@@ -18,8 +18,7 @@ _GEARS = 0.02  # kg m^2 that a geared servo adds to the link which it turns
 _GAINS = {
     # Damped in the joint, since a d_gain would kick at each step of the target.
     'arm': {'p_gain': 100, 'i_gain': 300, 'i_min': -1, 'i_max': 1},
-    # A finger 9 mm short of its target squeezes with 10 N, and friction holds the container.
-    'gripper': {'p_gain': 1100, 'd_gain': 4},
+    'gripper': {'p_gain': 500, 'd_gain': 4},
 }
 
 

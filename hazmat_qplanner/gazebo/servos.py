@@ -13,7 +13,7 @@ CONTROLLERS = {
     'arm': {name: name for name in StowConfig().arm_joints},
     'gripper': {FINGER: FINGER, 'gripper_right_joint': FINGER},
 }
-_INTERVAL, _MOST_POINTS = 0.005, 6000  # s between points, unless that would take too many
+_INTERVAL, _MOST_POINTS = 0.01, 6000  # s between points, unless that would take too many
 
 Points = list[tuple[float, list[float]]]  # seconds from now, and a controller's joint positions
 
@@ -26,13 +26,13 @@ def start_positions() -> dict[str, float]:
 class Servos:
     """Gazebo's controllers jump from point to point, so they are given dense trajectories.
 
-    A point for each physics step keeps the arm from shaking its load loose. Each trajectory goes
-    out whole: targets sent one by one would jerk the arm whenever the bridge is late.
+    Each goes out whole: targets sent one by one would jerk the arm whenever the bridge is late.
     """
 
     def __init__(self) -> None:
         self._start = start_positions()
         self._setpoints = Setpoints(self._start)
+        self.finger_stop = -np.inf  # the fingers close no further, m
         self._ends = dict.fromkeys(self._start, 0.0)
 
     def follow(
@@ -55,5 +55,6 @@ class Servos:
         points = []
         for time in np.linspace(0.0, duration, count + 1)[1:].tolist():
             at = self._setpoints.at(now + time)
+            at[FINGER] = max(at[FINGER], self.finger_stop)
             points.append((time, [at[name] - self._start[name] for name in joints]))
         return points

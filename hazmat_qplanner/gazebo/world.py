@@ -19,12 +19,12 @@ from hazmat_qplanner.simulation.config import WorldConfig
 from hazmat_qplanner.simulation.plant import Goods, Solid, box, load_plant
 from hazmat_qplanner.simulation.world import World
 
-SERVER = ['gz', 'sim', '-s', '-r', '--headless-rendering']  # followed by the world's file
+SERVER = ['gz', 'sim', '-s', '--headless-rendering']  # followed by the world's file
 WINDOW = ['gz', 'sim', '-g']
 MAX_WALLS = 2000
 _WALL_HEIGHT = 0.6  # m
 _CONTAINER_MASS = 0.08  # kg
-_FOOT, _GRIP_SPACING = 0.02, 0.014  # m
+_OUT_OF_THE_WAY = (1000.0, 1000.0, 0.05)
 _COLOURS = {
     'wall': (0.8, 0.8, 0.78),
     'bund': (0.9, 0.75, 0.1),
@@ -49,8 +49,9 @@ def write_world(config: WorldConfig, folder: Path) -> Path:
         places = [station.place for station in scene.stations.values()]
         solids += [_shelf(index, place, plant.goods) for index, place in enumerate(places)]
     add(add_model(world, 'plant', solids), 'static', True)
-    if scene.goods:
-        _add_container(world, plant.goods, scene.goods.position.tolist())
+    # The world starts only once the container is free of the gripper, so there always is one.
+    position = scene.goods.position.tolist() if scene.goods else _OUT_OF_THE_WAY
+    _add_container(world, plant.goods, position)
     x, y, yaw = scene.base.pose
     add(
         world,
@@ -125,20 +126,8 @@ def _add_container(world: Element, goods: Goods, position: Sequence[float]) -> N
     )
     model = add_model(world, 'container', [shape])
     add(model, 'pose', (*position, 0, 0, 0))
-    # Gazebo's default engine may find one contact between a finger and a cylinder, about which
-    # that swings. So the fingers meet two spheres, and the cylinder collides only as a foot.
-    link = model.findall('link')[0]
-    link.remove(link.findall('collision')[0])
-    foot = {'cylinder': {'radius': goods.radius, 'length': _FOOT}}
-    ball = {'sphere': {'radius': goods.radius}}
-    for name, z, geometry in [
-        ('foot', (_FOOT - height) / 2, foot),
-        ('lower', -_GRIP_SPACING / 2, ball),
-        ('upper', _GRIP_SPACING / 2, ball),
-    ]:
-        add(link, 'collision', {'pose': (0, 0, z, 0, 0, 0), 'geometry': geometry}, name=name)
     inertia = box_inertia(_CONTAINER_MASS, (width, width, height))
-    add(link, 'inertial', {'mass': _CONTAINER_MASS, 'inertia': inertia})
+    add(model.findall('link')[0], 'inertial', {'mass': _CONTAINER_MASS, 'inertia': inertia})
     add_system(
         model,
         'PosePublisher',

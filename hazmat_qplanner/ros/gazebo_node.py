@@ -5,12 +5,15 @@ from typing import Any
 import numpy as np
 from geometry_msgs.msg import PoseStamped, Twist
 from nav_msgs.msg import Odometry
+from rclpy.clock import Clock as RclpyClock
+from rclpy.clock import ClockType
 from rclpy.duration import Duration
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
-from std_msgs.msg import Header
+from std_msgs.msg import Empty, Header
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
+from hazmat_qplanner.gazebo.grip import Grip
 from hazmat_qplanner.gazebo.servos import CONTROLLERS, Servos
 from hazmat_qplanner.geometry import Pose
 from hazmat_qplanner.ros.convert import pose_from_msg, pose_to_msg, seconds
@@ -32,7 +35,7 @@ class GazeboNode(HazmatNode):
         super().__init__('gazebo_node', **options)
         self._detector = Detector(self.declare(DetectorConfig), np.random.default_rng(0))
         self._tree = TreePublisher(self)
-        self._servos = Servos()
+        self._servos, self._grip = Servos(), Grip()
         self._time = self._commanded_at = 0.0
         self._pose = Pose()
         self._joints_due = False  # once a step: Gazebo sends them five times as often
@@ -44,6 +47,11 @@ class GazeboNode(HazmatNode):
             name: self.create_publisher(JointTrajectory, f'gazebo/{name}', 1)
             for name in CONTROLLERS
         }
+        self._attach = self.create_publisher(Empty, 'gazebo/attach', 1)
+        self._detach = self.create_publisher(Empty, 'gazebo/detach', 1)
+        # The world is paused until the container, which starts attached, has been let go.
+        steady = RclpyClock(clock_type=ClockType.STEADY_TIME)
+        self._starter = self.create_timer(0.2, lambda: self._detach.publish(Empty()), clock=steady)
         self.create_subscription(Odometry, 'odom', self._step, SENSOR)
         due = Gate(lambda: self._joints_due)
         self.create_subscription(
@@ -64,6 +72,7 @@ class GazeboNode(HazmatNode):
         self._commanded_at = self._time
 
     def _follow(self, *trajectory: Any) -> None:
+        self._servos.finger_stop = self._grip.finger_stop
         for controller, points in self._servos.follow(self._time, *trajectory):
             message = JointTrajectory(joint_names=list(CONTROLLERS[controller]))
             message.points = [
@@ -76,7 +85,9 @@ class GazeboNode(HazmatNode):
         stamp = odometry.header.stamp
         before, self._time = self._time, seconds(stamp)
         if not 0 < before <= self._time:  # the first step, or the world was reset
-            self._servos = Servos()
+            self._servos, self._grip = Servos(), Grip()
+            self._starter.cancel()
+            self._detach.publish(Empty())
             self.status.report('running', 'Gazebo is running')
         if not 0 <= self._time - self._commanded_at <= COMMAND_TIMEOUT:
             self._drive(0.0, 0.0)
@@ -89,6 +100,10 @@ class GazeboNode(HazmatNode):
         self._joints_due = False
         counted = dict(zip(message.name, message.position, strict=True))
         positions = self._servos.positions(counted)
+        held = self._grip.held
+        self._grip.update(positions)
+        if self._grip.held != held:
+            (self._detach if held else self._attach).publish(Empty())
         header = Header(stamp=message.header.stamp)
         self._joints_out.publish(
             JointState(header=header, name=list(positions), position=list(positions.values()))
@@ -97,7 +112,8 @@ class GazeboNode(HazmatNode):
 
     def _detect(self, container: PoseStamped) -> None:
         centre = container.pose.position
-        goods = self._detector.detect(to_base(self._pose, (centre.x, centre.y, centre.z)))
+        self._grip.container = to_base(self._pose, (centre.x, centre.y, centre.z))
+        goods = self._detector.detect(self._grip.container)
         if goods is not None:
             header = Header(stamp=container.header.stamp, frame_id='base_link')
             pose = pose_to_msg(Pose(*goods[:2]), goods[2])

@@ -67,6 +67,7 @@ COPIERS = {
     ('nav_msgs/msg/Odometry', 'gz.msgs.Odometry'): copy_odometry,
     ('sensor_msgs/msg/JointState', 'gz.msgs.Model'): copy_joints,
     ('sensor_msgs/msg/LaserScan', 'gz.msgs.LaserScan'): copy_scan,
+    ('std_msgs/msg/Empty', 'gz.msgs.Empty'): lambda ros, gz: None,
     ('trajectory_msgs/msg/JointTrajectory', 'gz.msgs.JointTrajectory'): copy_trajectory,
 }
 

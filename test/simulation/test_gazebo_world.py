@@ -48,7 +48,7 @@ def test_every_topic_of_the_robot_is_bridged():
 def test_a_trajectory_is_made_dense_and_counted_from_the_start_pose():
     servos = Servos()
     ((controller, points),) = servos.follow(5.0, ['joint2'], [1.0], [[0.0]])
-    assert controller == 'arm' and len(points) == 200
-    assert points[99] == (pytest.approx(0.5), pytest.approx([0.0, 0.5, 0.0, 0.0]))
+    assert controller == 'arm' and len(points) == 100
+    assert points[49] == (pytest.approx(0.5), pytest.approx([0.0, 0.5, 0.0, 0.0]))
     ((_, points),) = servos.follow(5.5, ['joint1'], [0.1], [[0.2]])
     assert points[-1] == (pytest.approx(0.5), pytest.approx([0.2, 1.0, 0.0, 0.0]))
