@@ -18,6 +18,7 @@ import numpy as np
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import OccupancyGrid, Odometry, Path
 from nav_msgs.srv import GetPlan
+from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState, LaserScan
 from std_msgs.msg import Header
 
@@ -51,9 +52,9 @@ def cpu_seconds(process):
 class Client:
     """Starts planner_node and plays the robot."""
 
-    def __init__(self, ros):
+    def __init__(self, ros, options=QUIET):
         self.ros, self.paths = ros, []
-        self.process = ros.spawn('planner_node', **QUIET)
+        self.process = ros.spawn('planner_node', **options)
         ros.probe.create_subscription(Path, 'plan', self.paths.append, LATCHED, raw=True)
         self.maps = ros.publisher(OccupancyGrid, 'map', LATCHED)
         self.goals = ros.publisher(PoseStamped, 'goal_pose')
@@ -166,34 +167,43 @@ def under_load(client, query):
     ]
 
 
-def idle(ros):
-    client = Client(ros)
+def idle(ros, fine_clock=False):
+    options = {**QUIET, 'use_sim_time': fine_clock}
+    client = Client(ros, options)
     names = ('follower_node', 'arm_node', 'delivery_node')
-    processes = {'planner_node': client.process} | {n: ros.spawn(n, **QUIET) for n in names}
+    processes = {'planner_node': client.process} | {n: ros.spawn(n, **options) for n in names}
     grid, stow = load_map(map_file('tb3_world')), StowConfig()
     client.maps.publish(grid_to_msg(grid, client.header()))
     joints = ros.publisher(JointState, 'joint_states')
+    clock = ros.probe.create_publisher(Clock, '/clock', 1)
     ranges = lidar.Lidar(grid, np.random.default_rng(0)).ranges(Pose(-2, -0.5))
 
     def sense(seconds):
-        for tick in range(round(50 * seconds)):
-            arm = {'name': list(stow.arm_joints), 'position': list(stow.stow_pose)}
-            joints.publish(JointState(header=client.header(), **arm))
-            if tick % 10 == 0:
+        begun = time.monotonic()
+        for tick in range(1000 * seconds):
+            if fine_clock:
+                clock.publish(Clock(clock=ros.stamp()))
+            if tick % 20 == 0:
+                arm = {'name': list(stow.arm_joints), 'position': list(stow.stow_pose)}
+                joints.publish(JointState(header=client.header(), **arm))
+                client.stand((-2, -0.5), wait=0)
+            if tick % 200 == 0:
                 client.scans.publish(client.scan(ranges))
-            client.stand((-2, -0.5), wait=0)
-            time.sleep(0.02)
+            time.sleep(max(begun + (tick + 1) / 1000 - time.monotonic(), 0))
 
     def measure(processes):
         sense(3)
         before = [cpu_seconds(process) for process in processes.values()]
         elapsed = wall_time(sense, 5)
+        state = 'idle with `/clock` at 1 kHz' if fine_clock else 'idle'
         return [
-            [f'{name} idle, % of a core', 100 * (cpu_seconds(process) - used) / elapsed]
+            [f'{name} {state}, % of a core', 100 * (cpu_seconds(process) - used) / elapsed]
             for (name, process), used in zip(processes.items(), before, strict=True)
         ]
 
     rows = measure(processes)
+    if fine_clock:
+        return rows
     alone = ros.spawn('simulator_node', namespace=f'{ros.namespace}_alone', **QUIET)
     return rows + measure({'simulator_node': alone})
 
@@ -205,6 +215,7 @@ def main():
         lambda ros: latencies(Client(ros), queries['nav2_warehouse']),
         lambda ros: under_load(Client(ros), queries['nav2_bench_100m'][0]),
         idle,
+        lambda ros: idle(ros, fine_clock=True),
     ):
         with tempfile.TemporaryDirectory() as os.environ['ROS_HOME']:
             ros = RosHarness()

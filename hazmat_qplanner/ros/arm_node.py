@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from builtin_interfaces.msg import Time
-from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.clock import Clock, ClockType
-from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Header, String
 from trajectory_msgs.msg import JointTrajectory
@@ -20,10 +18,10 @@ from hazmat_qplanner.arm.trajectory import PERIOD
 from hazmat_qplanner.errors import CancelledError
 from hazmat_qplanner.ros.arm_outputs import GripperLink, estimate_to_markers, trajectory_to_msg
 from hazmat_qplanner.ros.arm_targets import Targets
-from hazmat_qplanner.ros.convert import seconds
 from hazmat_qplanner.ros.frames import Frames
 from hazmat_qplanner.ros.node import HazmatNode, run
 from hazmat_qplanner.ros.once import watch_emergency_stop
+from hazmat_qplanner.ros.polling import IDLE_PERIOD, Inbox
 from hazmat_qplanner.ros.status import stamp_text
 from hazmat_qplanner.ros.topics import LATCHED, subscribe_any
 from hazmat_qplanner.settings import Settings, setting
@@ -36,25 +34,6 @@ class DescriptionConfig(Settings):
     robot_description: str | None = setting(
         None, 'URDF as text; without it or urdf, the topic of this name is heard'
     )
-
-
-class _Rationed(ReentrantCallbackGroup):
-    """Lets an idle node take one queueful five times a second, however fast messages come."""
-
-    def __init__(self, node: HazmatNode, sequencer: Sequencer) -> None:
-        super().__init__()
-        self._sequencer = sequencer
-        self._refill()
-        node.create_timer(0.2, self._refill, clock=Clock(clock_type=ClockType.STEADY_TIME))
-
-    def can_execute(self, entity: object) -> bool:
-        return self._sequencer.busy or self._ration > 0
-
-    def ending_execution(self, entity: object) -> None:
-        self._ration -= 1
-
-    def _refill(self) -> None:
-        self._ration: int = qos_profile_sensor_data.depth
 
 
 class ArmNode(HazmatNode):
@@ -77,13 +56,10 @@ class ArmNode(HazmatNode):
         self._markers = self.create_publisher(MarkerArray, 'markers', LATCHED)
         self._timer = self.create_timer(PERIOD, self._step)
         self._timer.cancel()
-        self.create_subscription(
-            JointState,
-            'joint_states',
-            self._on_joints,
-            qos_profile_sensor_data,
-            callback_group=_Rationed(self, self._sequencer),
-        )
+        # The wheels and the arm may be in separate messages, so more than one is kept.
+        self._joint_states = Inbox(self, JointState, 'joint_states', depth=10)
+        steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self.create_timer(IDLE_PERIOD, self._watch_joints, clock=steady)
         watch_emergency_stop(self, self._on_emergency_stop)
         description = self.declare(DescriptionConfig).robot_description
         if not (self._config.urdf or description):
@@ -111,6 +87,7 @@ class ArmNode(HazmatNode):
     def _start(self, name: str, begin: Callable[[float], None]) -> str:
         if name != 'stow':
             self._gripper.check()
+        self._read_joints()
         begin(self.now())
         self._request, self._placing = self.get_clock().now().to_msg(), name == 'place'
         self._timer.reset()
@@ -127,13 +104,17 @@ class ArmNode(HazmatNode):
         self._sequencer.set_emergency_stop(engaged)
         self._step()
 
-    def _on_joints(self, message: JointState) -> None:
-        stamp = seconds(message.header.stamp) or self.now()
-        self._sequencer.joints.update(stamp, message.name, message.position)
+    def _read_joints(self) -> None:
+        for stamp, message in self._joint_states.take():
+            self._sequencer.joints.update(stamp, message.name, message.position)
+
+    def _watch_joints(self) -> None:
+        self._read_joints()
         self._report()
 
     def _step(self) -> None:
         sequencer = self._sequencer
+        self._read_joints()
         if self._placing and sequencer.state == 'waiting':
             self._targets.aim_place()
         for command in sequencer.step(self.now()):

@@ -1,12 +1,6 @@
 """The follower's sensors, the speed mask and the arm's state."""
 
-import time
-from collections import deque
-from typing import Any
-
 from nav_msgs.msg import OccupancyGrid, Odometry
-from rclpy.qos import QoSProfile, ReliabilityPolicy
-from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import JointState, LaserScan
 
 from hazmat_qplanner.arm.stow import StowConfig
@@ -18,39 +12,12 @@ from hazmat_qplanner.ros.convert import (
     grid_from_msg,
     pose_from_msg,
     scan_from_msg,
-    seconds,
 )
 from hazmat_qplanner.ros.frames import Frames
-from hazmat_qplanner.ros.gate import Gate
 from hazmat_qplanner.ros.node import HazmatNode
+from hazmat_qplanner.ros.polling import Inbox
 from hazmat_qplanner.ros.status import Status, watch_status
 from hazmat_qplanner.ros.topics import subscribe_any
-
-
-class _Newest:
-    """The last ``depth`` messages of a sensor, decoded only when someone asks for them."""
-
-    def __init__(
-        self, node: HazmatNode, kind: type, topic: str, group: Gate, depth: int = 1
-    ) -> None:
-        self._node, self._kind = node, kind
-        self._unread: deque[tuple[bytes, float]] = deque(maxlen=depth)
-        qos = QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
-        node.create_subscription(kind, topic, self._keep, qos, callback_group=group, raw=True)
-
-    def _keep(self, data: bytes, info: dict[str, Any]) -> None:
-        received = info['received_timestamp']  # 0 where the middleware does not tell
-        queued = (time.time_ns() - received) * 1e-9 if received else 0.0
-        self._unread.append((data, self._node.now() - queued))
-
-    def take(self) -> list[tuple[float, Any]]:
-        """The unread messages with their stamps. A zero stamp means the time of arrival."""
-        taken = []
-        while self._unread:
-            data, arrival = self._unread.popleft()
-            message = deserialize_message(data, self._kind)
-            taken.append((seconds(message.header.stamp) or arrival, message))
-        return taken
 
 
 class FollowerInputs:
@@ -59,12 +26,11 @@ class FollowerInputs:
     def __init__(self, node: HazmatNode, frames: Frames, follower: Follower) -> None:
         self._frames, self._follower = frames, follower
         self._stow = node.declare(StowConfig)
-        group = Gate(lambda: follower.busy)  # with no plan, the follower sleeps
-        self._scans = _Newest(node, LaserScan, 'scan', group)
+        self._scans = Inbox(node, LaserScan, 'scan')
         # The wheels and the arm may be in separate messages, so more than one is kept.
-        self._joint_states = _Newest(node, JointState, 'joint_states', group, depth=10)
+        self._joint_states = Inbox(node, JointState, 'joint_states', depth=10)
         by_tf = frames.config.pose_source == 'tf'
-        self._odometry = _Newest(node, Odometry, 'odom', group) if by_tf else None
+        self._odometry = Inbox(node, Odometry, 'odom') if by_tf else None
         self._joints: dict[str, float] = {}
         self._arm_out = False
         self._scan: tuple[float, LaserScan] | None = None

@@ -17,7 +17,7 @@ from hazmat_qplanner.errors import FrameError, InputError
 from hazmat_qplanner.geometry import Floats, Pose, rigid_transform
 from hazmat_qplanner.ros.convert import frame_name, pose_from_msg, seconds
 from hazmat_qplanner.ros.node import HazmatNode
-from hazmat_qplanner.ros.topics import SENSOR
+from hazmat_qplanner.ros.polling import IDLE_PERIOD, Inbox, Polled
 from hazmat_qplanner.settings import Settings, setting
 
 try:
@@ -65,17 +65,20 @@ class Frames:
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._retry = node.create_timer(0.02, self._retry_waits, clock=self._steady)
         self._retry.cancel()
-        self._buffer = None
+        self._buffer = self._tf = self._odom = None
         if tf2_ros is not None:
             self._buffer = tf2_ros.Buffer()
-            self._listener = tf2_ros.TransformListener(self._buffer, node)
+            self._listener = tf2_ros.TransformListener(self._buffer, node, qos=1000)
+            self._tf = Polled(self._listener.tf_sub)
         if self.config.pose_source == 'odom':
-            node.create_subscription(Odometry, 'odom', self._on_odometry, SENSOR)
+            self._odom = Inbox(node, Odometry, 'odom', depth=100)
+        node.create_timer(IDLE_PERIOD, self._catch_up, clock=self._steady)
         backward = JumpThreshold(min_forward=None, min_backward=Duration(nanoseconds=-1))
         self._jump = node.get_clock().create_jump_callback(backward, post_callback=self._forget)
 
     def robot_pose(self) -> tuple[Pose, float]:
         """The newest pose of the base in the map frame, and its stamp in seconds."""
+        self._catch_up()
         if self.config.pose_source == 'tf':
             matrix, stamp = self._from_tf(self.map, self.base, Stamp())
             return Pose.of(matrix), stamp
@@ -94,6 +97,7 @@ class Frames:
             raise FrameError(f'the message has no frame_id: set it, for instance to {target!r}')
         if source == target:
             return np.eye(4)
+        self._catch_up()
         if self.config.pose_source == 'tf' or target not in (self.map, self.base):
             return self._from_tf(target, source, header.stamp)[0]
         if source == self.map:
@@ -169,14 +173,19 @@ class Frames:
         when = seconds(found.header.stamp) or self._node.now()
         return rigid_transform((t.x, t.y, t.z), (q.x, q.y, q.z, q.w)), when
 
-    def _on_odometry(self, message: Odometry) -> None:
+    def _catch_up(self) -> None:
+        if self._tf:
+            self._tf.deliver()
+        for stamp, message in self._odom.take() if self._odom else []:
+            self._on_odometry(stamp, message)
+
+    def _on_odometry(self, stamp: float, message: Odometry) -> None:
         try:
             pose = pose_from_msg(message.pose.pose, 'the pose on odom')
         except InputError as error:
             self._odometry.clear()
             self._odometry_problem = str(error)
             return
-        stamp = seconds(message.header.stamp) or self._node.now()
         if self._odometry and stamp < self._odometry[-1][0]:
             self._odometry.clear()
         self._odometry.append((stamp, pose))
@@ -195,6 +204,7 @@ class Frames:
         return before.toward(after, (stamp - t0) / (t1 - t0))
 
     def _forget(self, _: object) -> None:
+        self._catch_up()  # or what is queued would come back from before the jump
         self._odometry.clear()
         if self._buffer is not None:
             self._buffer.clear()

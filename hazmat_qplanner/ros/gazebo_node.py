@@ -17,8 +17,8 @@ from hazmat_qplanner.gazebo.grip import Grip
 from hazmat_qplanner.gazebo.servos import CONTROLLERS, Servos
 from hazmat_qplanner.geometry import Pose
 from hazmat_qplanner.ros.convert import pose_from_msg, pose_to_msg, seconds
-from hazmat_qplanner.ros.gate import Gate
 from hazmat_qplanner.ros.node import HazmatNode, run
+from hazmat_qplanner.ros.polling import Inbox
 from hazmat_qplanner.ros.sim_commands import Commands
 from hazmat_qplanner.ros.sim_tf import TreePublisher
 from hazmat_qplanner.ros.topics import SENSOR
@@ -38,7 +38,6 @@ class GazeboNode(HazmatNode):
         self._servos, self._grip = Servos(), Grip()
         self._time = self._commanded_at = 0.0
         self._pose = Pose()
-        self._joints_due = False  # once a step: Gazebo sends them five times as often
         self._clock_out = self.create_publisher(Clock, '/clock', 1)
         self._joints_out = self.create_publisher(JointState, 'joint_states', 10)
         self._goods_out = self.create_publisher(PoseStamped, 'goods_pose', 10)
@@ -53,10 +52,7 @@ class GazeboNode(HazmatNode):
         steady = RclpyClock(clock_type=ClockType.STEADY_TIME)
         self._starter = self.create_timer(0.2, lambda: self._detach.publish(Empty()), clock=steady)
         self.create_subscription(Odometry, 'odom', self._step, SENSOR)
-        due = Gate(lambda: self._joints_due)
-        self.create_subscription(
-            JointState, 'gazebo/joint_states', self._publish_joints, SENSOR, callback_group=due
-        )
+        self._joints = Inbox(self, JointState, 'gazebo/joint_states')  # five to each odom
         self.create_subscription(PoseStamped, 'gazebo/container', self._detect, SENSOR)
         Commands(self, self._drive, self._follow)
         self.status.report('waiting', 'no odom from Gazebo yet: is the bridge running?')
@@ -93,11 +89,11 @@ class GazeboNode(HazmatNode):
             self._drive(0.0, 0.0)
         self._pose = pose_from_msg(odometry.pose.pose, 'the pose on odom')
         self._tree.publish_base(stamp, self._pose, self._pose)
-        self._joints_due = True
+        for _, joints in self._joints.take():
+            self._publish_joints(joints)
         self._clock_out.publish(Clock(clock=stamp))
 
     def _publish_joints(self, message: JointState) -> None:
-        self._joints_due = False
         counted = dict(zip(message.name, message.position, strict=True))
         positions = self._servos.positions(counted)
         held = self._grip.held

@@ -13,9 +13,11 @@ from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
+from rosgraph_msgs.msg import Clock
 from std_srvs.srv import Trigger
 
 from hazmat_qplanner.errors import HazmatError
+from hazmat_qplanner.ros.polling import ClockThinner
 from hazmat_qplanner.ros.status import StatusPublisher
 from hazmat_qplanner.settings import Settings, constraint, refuse_misspelt
 
@@ -28,6 +30,9 @@ class HazmatNode(Node):
     def __init__(self, name: str, **options: Any) -> None:
         super().__init__(name, **options)
         self.status = StatusPublisher(self)
+        for subscription in self.subscriptions:
+            if subscription.msg_type is Clock:  # rclpy's own, with use_sim_time
+                ClockThinner(self, subscription)
 
     def create_publisher(self, *arguments: Any, **options: Any) -> Any:
         """Without rclpy's QoS warnings, which slow every spin. The subscriber gives them too."""
