@@ -42,17 +42,18 @@
       <output_topic>/grip</output_topic>
     </plugin>
     <!-- That joint starts attached, so the world stays paused until gazebo_node has undone it.
-         The word to run is sent twice, as on a busy machine the plugin may hold back a service
-         call until its next input. -->
+         On a busy machine the second plugin may hold back its call until its next input, so the
+         first one gives it another. -->
     <plugin filename="gz-sim-triggered-publisher-system"
             name="gz::sim::systems::TriggeredPublisher">
       <input type="gz.msgs.StringMsg" topic="/grip"><match field="data">"detached"</match></input>
-      <output type="gz.msgs.Empty" topic="/run"/>
-      <output type="gz.msgs.Empty" topic="/run"/>
+      <output type="gz.msgs.StringMsg" topic="/grip">data: "free"</output>
     </plugin>
     <plugin filename="gz-sim-triggered-publisher-system"
             name="gz::sim::systems::TriggeredPublisher">
-      <input type="gz.msgs.Empty" topic="/run"/>
+      <input type="gz.msgs.StringMsg" topic="/grip">
+        <match field="data" logic_type="negative">"attached"</match>
+      </input>
       <service name="/world/plant/control" reqType="gz.msgs.WorldControl" repType="gz.msgs.Boolean"
                timeout="60000" reqMsg="pause: false"/>
     </plugin>
