@@ -63,7 +63,10 @@ class Step:
 
 
 class Courier:
-    """Runs one errand at a time. Do ``step``, then call `advance` or `fail`."""
+    """Runs one errand at a time. Do ``step``, then call `advance` or `fail`.
+
+    Call `feel` whenever the arm has news, between errands too.
+    """
 
     def __init__(self, stations: Mapping[str, Station]) -> None:
         self.stations = stations
@@ -71,24 +74,40 @@ class Courier:
         self.step: Step | None = None
         self.state, self.reason = 'idle', 'send `FROM TO` on errand'
         self.failure: HazmatError | None = None
+        self.holding = False
         self._coming: deque[Step] = deque()
-        self._origin: Station | None = None  # of the goods in hand, if there are any
+        self._origin: Station | None = None  # of the goods in hand, or of those reached for
+        self._let_go = ''  # which goods left the gripper since the last errand came, and where
 
     def accept(self, text: str) -> None:
         """Take the errand ``FROM TO``, or raise the refusal. It starts with `begin`."""
         if self.errand:
             raise ErrandError('another errand is running: wait, or cancel it', 'busy')
+        self._let_go = ''
         self.errand, self.failure = parse_errand(self.stations, text), None
         self.state, self.reason = 'starting', ' to '.join(end.name for end in self.errand)
 
-    def begin(self, robot: Pose, holding: bool, stowed: bool) -> None:
+    def feel(self, robot: Pose | None, holding: bool, reaching: bool) -> None:
+        """Note the grip, and raise if goods are lost on the way. ``reaching`` is for any pick."""
+        held, self.holding = self.holding, holding
+        action = self.step.action if self.step else None
+        if holding:
+            return
+        if reaching:
+            self._origin = self.step.station if self.step and action is Action.PICK else None
+        elif held and action is not Action.PICK:  # fingers that close on nothing seem to hold
+            self._let_go, self._origin = self._goods_at(robot), None
+            if action not in (None, Action.PLACE):
+                raise ErrandError('the goods are lost', 'goods_lost')
+
+    def begin(self, robot: Pose, stowed: bool) -> None:
         """Lay out the steps from wherever an earlier errand has left the robot."""
         assert self.errand
         source, target = self.errand
         steps = [] if stowed else [Step(Action.STOW, source)]
         if docked := next((s for s in self.stations.values() if _docked(robot, s)), None):
             steps.append(Step(Action.UNDOCK, docked))
-        if not holding:
+        if not self.holding:
             if source == target:
                 raise ErrandError(f'FROM and TO are both {source.name}', 'bad_input')
             self._origin = None
@@ -105,8 +124,6 @@ class Courier:
     def advance(self, robot: Pose) -> None:
         """Go on to the next step, or end the errand as delivered."""
         assert self.errand
-        if self.step and self.step.action is Action.PICK:
-            self._origin = self.step.station
         if not self._coming:
             self._end('delivered', f'the goods are at {self.errand[1].name}')
             return
@@ -134,13 +151,18 @@ class Courier:
             'cancelled' if isinstance(error, CancelledError) else 'failed', f'{error}{during}'
         )
 
-    def account(self, robot: Pose | None, holding: bool) -> str:
-        """The reason, and where the goods are if a failure has left them in hand."""
-        if not (self.failure and holding):
-            return self.reason
+    def account(self, robot: Pose | None) -> str:
+        """The reason, and after a failure where the goods are."""
+        if self.failure and self.holding:
+            return f'{self.reason}; holding {self._goods_at(robot)}'
+        if self.failure and self._let_go:
+            return f'{self.reason}; the gripper let go of {self._let_go}'
+        return self.reason
+
+    def _goods_at(self, robot: Pose | None) -> str:
         origin = f' from {self._origin.name}' if self._origin else ''
         where = f'x {robot.x:.2f}, y {robot.y:.2f}' if robot else 'an unknown position'
-        return f'{self.reason}; holding the goods{origin} at {where}'
+        return f'the goods{origin} at {where}'
 
     def _end(self, state: str, reason: str) -> None:
         self.errand = self.step = None

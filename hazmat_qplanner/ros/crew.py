@@ -37,12 +37,12 @@ class Crew:
         self._brake = Brake(node)
         self._planner = Peer(node, 'planner_node', self._bury, self._hear_planner)
         self._follower = Peer(node, 'follower_node', self._bury_follower, self._hear_follower)
-        self._arm = Peer(node, 'arm_node', self._bury_arm, self._hear_arm)
+        self._arm = Peer(node, 'arm_node', self._bury, self._hear_arm)
         self._peers = (self._planner, self._follower, self._arm)
         for simulator in ('simulator_node', 'gazebo_node'):
             Peer(node, simulator, self._bury)
-        self.holding, self.stowed = False, True
-        self._held_at_death = False  # a restarted arm_node checks its grip only when it next works
+        self.reaching, self.stowed = False, True
+        self._holder: str | None = None  # the run of arm_node that last said it holds goods
         self._goal = node.create_publisher(PoseStamped, 'goal_pose', 1)
         self._dock = node.create_publisher(Path, 'dock_plan', 1)
         self._place = node.create_publisher(PoseStamped, 'place_pose', 1)
@@ -55,6 +55,11 @@ class Crew:
         self._plans: set[str] = set()  # the stamps of the paths that serve it
         self._goal_stamp = ''  # of the planner's last goal
         self._superseded = False
+
+    @property
+    def holding(self) -> bool:
+        """Whether there are goods in hand. A restarted arm_node knows only once it has worked."""
+        return self._holder is not None
 
     def awaited(self) -> str:
         """What keeps an errand from starting, or ''."""
@@ -80,7 +85,6 @@ class Crew:
         self._action, self._request, self._plans = step.action, stamp_text(header.stamp), set()
         self._superseded = False
         if step.action is Action.PLACE:
-            self._held_at_death = False
             x, y, z = step.station.place
             self._place.publish(PoseStamped(header=header, pose=pose_to_msg(Pose(x, y), z)))
         if step.action in DRIVES:
@@ -98,6 +102,8 @@ class Crew:
         if self._action in _ARM_SERVICES:
             reply = self._arm_call.result()
             if reply and not reply.success:
+                if reply.message.startswith('nothing grasped'):
+                    self._holder = None
                 raise ErrandError(f'arm_node: {reply.message}', 'refused')
             return _word(self._arm, reply.message.split()[-1:] if reply else [])
         if self._action in DRIVES:
@@ -141,15 +147,16 @@ class Crew:
         self._on_news()
 
     def _hear_arm(self, status: Status) -> None:
-        self.holding = status.values.get('holding') == 'True' or self._held_at_death
+        run = status.values.get('started', '')
+        if status.values.get('holding') == 'True':
+            self._holder = run
+        elif run == self._holder or status.state in ('picking', 'placed'):
+            self._holder = None
+        self.reaching = status.state == 'picking'
         self.stowed = status.values.get('stowed') == 'True'
         self._on_news()
 
     def _bury(self, error: NodeDiedError, _: Status) -> None:
-        self._on_death(error)
-
-    def _bury_arm(self, error: NodeDiedError, _: Status) -> None:
-        self._held_at_death = self.holding
         self._on_death(error)
 
     def _bury_follower(self, error: NodeDiedError, last: Status) -> None:

@@ -90,6 +90,7 @@ class DeliveryNode(HazmatNode):
 
     def _update(self) -> None:
         try:
+            self._courier.feel(self._robot(), self._crew.holding, self._crew.reaching)
             if self._courier.step:
                 self._watch_step()
             elif self._courier.errand:
@@ -108,7 +109,7 @@ class DeliveryNode(HazmatNode):
             self._await(awaited)
         else:
             robot, _ = self._frames.robot_pose()
-            self._courier.begin(robot, self._crew.holding, self._crew.stowed)
+            self._courier.begin(robot, self._crew.stowed)
             self._order(robot)
 
     def _watch_step(self) -> None:
@@ -139,16 +140,17 @@ class DeliveryNode(HazmatNode):
         self._awaited = self._refusal = ''
         self._report()
 
-    def _report(self) -> None:
-        courier, holding = self._courier, self._crew.holding
+    def _robot(self) -> Pose | None:
         try:
-            robot = self._frames.robot_pose()[0] if courier.failure else None
+            return self._frames.robot_pose()[0]
         except FrameError:
-            robot = None
-        reason = '; '.join(
-            filter(None, [courier.account(robot, holding), self._awaited, self._refusal])
-        )
-        values = {'errand': self._text, 'busy': courier.errand is not None, 'holding': holding}
+            return None
+
+    def _report(self) -> None:
+        courier = self._courier
+        parts = [courier.account(self._robot()), self._awaited, self._refusal]
+        reason = '; '.join(filter(None, parts))
+        values = {'errand': self._text, 'busy': bool(courier.errand), 'holding': courier.holding}
         if courier.failure:
             values['code'] = courier.failure.code
         self.status.report(courier.state, reason, self._received, **values)

@@ -41,21 +41,19 @@ class FastRobot:
         trace = self._trace = Trace(self.world)
         try:
             courier.accept(text)
-            courier.begin(base.localised, self._arm.holding, self._arm.stowed)
+            courier.begin(base.localised, self._arm.stowed)
             while courier.step:
                 trace.state = courier.state
                 for _ in self._carry_out(courier.step):
                     self._tick()
+                    courier.feel(base.localised, self._arm.holding, self._arm.state == 'picking')
                 courier.advance(base.localised)
         except HazmatError as error:
             courier.fail(error)
             self._follower.stop(str(error))
             while self._follower.busy or not self.world.at_rest:
                 self._tick()
-        trace.state, trace.reason = (
-            courier.state,
-            courier.account(base.localised, self._arm.holding),
-        )
+        trace.state, trace.reason = courier.state, courier.account(base.localised)
         self._tick()
         return trace
 

@@ -16,8 +16,14 @@ CARRY = ['carrying lab', 'docking lab', 'placing lab', 'undocking lab']
 def started(text='store lab', robot=AWAY, holding=False, stowed=True, courier=None):
     courier = courier or Courier(STATIONS)
     courier.accept(text)
-    courier.begin(robot, holding, stowed)
+    courier.feel(robot, holding, reaching=False)
+    courier.begin(robot, stowed)
     return courier
+
+
+def grasp(courier):
+    for holding in (False, True):
+        courier.feel(STORE.dock, holding, reaching=True)
 
 
 def steps(courier, until='delivered'):
@@ -25,6 +31,10 @@ def steps(courier, until='delivered'):
     done = []
     while courier.state != until:
         done.append(f'{courier.state} {courier.step.station.name}')
+        if courier.state == 'picking':
+            grasp(courier)
+        elif courier.state == 'placing':
+            courier.feel(courier.step.goal, holding=False, reaching=False)
         courier.advance(courier.step.goal)
     return done
 
@@ -62,7 +72,7 @@ def test_a_drive_that_ends_elsewhere_is_not_followed_by_docking():
 
 
 def test_a_failure_with_goods_in_hand_says_where_they_are():
-    assert stranded().account(Pose(3.2, 2.5), holding=True) == (
+    assert stranded().account(Pose(3.2, 2.5)) == (
         'no way through (while carrying on the way to lab); '
         'holding the goods from store at x 3.20, y 2.50'
     )
@@ -77,6 +87,49 @@ def test_goods_in_hand_are_carried_on_without_another_pick(text):
 def test_goods_in_hand_are_never_delivered_as_those_of_another_station(courier):
     with pytest.raises(ErrandError, match='not known to be from waste'):
         started('waste lab', holding=True, courier=courier)
+
+
+def test_goods_grasped_by_a_pick_that_is_cut_short_are_known_to_be_from_its_station():
+    courier = started()
+    steps(courier, until='picking')
+    grasp(courier)
+    courier.fail(CancelledError('cancelled'))
+    assert steps(started(holding=True, courier=courier)) == CARRY
+
+
+def test_goods_that_a_pick_finds_in_the_gripper_are_of_unknown_origin():
+    courier = started()
+    steps(courier, until='picking')
+    courier.feel(STORE.dock, holding=True, reaching=False)
+    courier.fail(CancelledError('the gripper does not close'))
+    with pytest.raises(ErrandError, match='not known to be from store'):
+        started(holding=True, courier=courier)
+
+
+def test_goods_picked_outside_an_errand_are_not_taken_for_those_before_them():
+    courier = started()
+    steps(courier)
+    grasp(courier)
+    with pytest.raises(ErrandError, match='not known to be from store'):
+        started(holding=True, courier=courier)
+
+
+@pytest.mark.parametrize('state', ['undocking', 'carrying'])
+def test_goods_lost_on_the_way_fail_the_errand_and_the_spot_is_kept(state):
+    courier = started()
+    steps(courier, until=state)
+    with pytest.raises(ErrandError) as caught:
+        courier.feel(Pose(3.2, 2.5), holding=False, reaching=False)
+    courier.fail(caught.value)
+    assert caught.value.code == 'goods_lost'
+    assert courier.account(AWAY).endswith('let go of the goods from store at x 3.20, y 2.50')
+
+
+def test_a_failure_after_the_release_says_where_the_goods_were_left():
+    courier = started('lab lab', holding=True)
+    steps(courier, until='undocking')
+    courier.fail(CancelledError('cancelled'))
+    assert courier.account(AWAY).endswith('let go of the goods at x 6.90, y 0.60')
 
 
 def test_an_errand_to_its_own_source_is_refused():

@@ -32,6 +32,18 @@ def test_an_errand_refuses_a_second_can_be_cancelled_and_goes_on_when_sent_again
     assert robot.world.goods.place_error < 0.02
 
 
+def test_an_errand_cancelled_as_the_goods_are_lifted_goes_on_when_sent_again(ros):
+    robot = Robot(ros)
+    robot.send('store waste')
+    ros.until(lambda: robot.status('arm').reason == 'lifting and stowing', 'the lift', timeout=60)
+    assert ros.call('delivery_node/cancel').success
+    assert (
+        'while picking at store); holding the goods from store' in robot.reach('cancelled').reason
+    )
+    robot.carry('store waste')
+    assert robot.world.holding
+
+
 def test_a_goal_that_arrives_after_its_errand_was_cancelled_is_cancelled_too(ros):
     goals = ros.record(PoseStamped, 'goal_pose')
     robot = Robot(ros, start_pose=[5.0, 2.0, 0.0])

@@ -1,7 +1,15 @@
 """Whatever fails in an errand, the base stops, the goods stay held and the cause is named."""
 
 import pytest
+from builtin_interfaces.msg import Duration
 from errand_rig import Robot
+from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
+
+
+def open_the_gripper(ros):
+    point = JointTrajectoryPoint(positions=[0.019], time_from_start=Duration(nanosec=10**8))
+    gripper = ros.publisher(JointTrajectory, 'gripper_controller/joint_trajectory')
+    gripper.publish(JointTrajectory(joint_names=['gripper_left_joint'], points=[point]))
 
 
 @pytest.mark.parametrize('victim', ['planner', 'arm'])
@@ -20,6 +28,29 @@ def test_a_killed_node_is_named_and_after_its_restart_the_goods_can_be_put_back(
     robot.send('store store')
     robot.reach('delivered')
     robot.assert_safe(goods='at store')
+
+
+def test_goods_taken_out_while_the_arm_node_is_down_are_forgotten_at_the_next_place(ros):
+    robot = Robot(ros, apart=['arm'])
+    robot.carry()
+    robot.nodes['arm'].kill()
+    robot.reach('failed')
+    open_the_gripper(ros)
+    robot.spawn('arm')
+    ros.until(lambda: robot.status('arm').values['holding'] == 'False', 'the restart')
+    robot.send('store store')
+    assert 'nothing grasped' in robot.reach('failed').reason
+    ros.until(lambda: robot.status().values['holding'] == 'False', 'an empty gripper')
+
+
+def test_goods_that_leave_the_gripper_on_the_way_stop_the_robot_there(ros):
+    robot = Robot(ros)
+    robot.carry()
+    open_the_gripper(ros)
+    status = robot.reach('failed')
+    assert status.values['code'] == 'goods_lost'
+    assert 'while carrying on the way to reactor); the gripper let go of' in status.reason
+    robot.assert_safe(goods='dropped')
 
 
 def test_a_killed_follower_is_named_and_even_a_base_without_a_timeout_stops(ros):
