@@ -54,7 +54,14 @@ class Crew:
         self._request = ''  # the stamp under which the step in hand is reported
         self._plans: set[str] = set()  # the stamps of the paths that serve it
         self._goal_stamp = ''  # of the planner's last goal
+        self._plan_stamp = ''  # of the follower's last path before the step in hand
         self._superseded = False
+
+    @property
+    def diverted(self) -> bool:
+        """Whether the follower has a path that is not known to serve the step in hand."""
+        status = self._follower.status
+        return status is not None and status.stamp not in (self._plan_stamp, *self._plans)
 
     @property
     def holding(self) -> bool:
@@ -83,6 +90,7 @@ class Crew:
     def order(self, step: Step, robot: Pose, header: Header) -> None:
         """Start a step. The header's stamp must differ from that of the step before."""
         self._action, self._request, self._plans = step.action, stamp_text(header.stamp), set()
+        self._plan_stamp = self._follower.status.stamp if self._follower.status else ''
         self._superseded = False
         if step.action is Action.PLACE:
             x, y, z = step.station.place
@@ -105,7 +113,7 @@ class Crew:
                 if reply.message.startswith('nothing grasped'):
                     self._holder = None
                 raise ErrandError(f'arm_node: {reply.message}', 'refused')
-            return _word(self._arm, reply.message.split()[-1:] if reply else [])
+            return _word(self._arm, self._arm_request)
         if self._action in DRIVES:
             state, reason = _word(self._planner, [self._request])
             if not self._plans:
@@ -121,9 +129,15 @@ class Crew:
         ready = [name for name in services if self._clients[name].service_is_ready()]
         self._halts = [self._call(name) for name in ready]
 
+    @property
+    def _arm_request(self) -> list[str]:
+        """The stamp that ends the arm's answer to its last call, once there is one."""
+        reply = self._arm_call.result()
+        return reply.message.split()[-1:] if reply else []
+
     def _halt_if_overtaken(self, at_work: Status) -> None:
-        """A call to stop can arrive before the order that it was meant to undo."""
-        if self._action is None and at_work.stamp == self._request:
+        """A call to stop skips a silent node, and can arrive before the order that it undoes."""
+        if self._action is None and at_work.stamp in (self._request, *self._arm_request):
             self.halt()
 
     def _call(self, service: str) -> Future:
@@ -154,6 +168,8 @@ class Crew:
             self._holder = None
         self.reaching = status.state == 'picking'
         self.stowed = status.values.get('stowed') == 'True'
+        if status.state not in _ARM_AT_REST:
+            self._halt_if_overtaken(status)
         self._on_news()
 
     def _bury(self, error: NodeDiedError, _: Status) -> None:

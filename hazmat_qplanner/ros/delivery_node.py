@@ -21,6 +21,7 @@ from hazmat_qplanner.ros.topics import LATCHED
 
 _TICK = 0.2  # s of wall time
 _WORTH_SAYING = 0.5  # s of waiting for a node
+_PLAN_GRACE = 1.0  # s in which the planner names a path that the follower already has
 _DONE = ('arrived', 'picked', 'placed', 'idle')
 
 
@@ -38,6 +39,7 @@ class DeliveryNode(HazmatNode):
         self._awaited = ''  # what is in the way of the step in hand
         self._refusal = ''
         self._waited = 0.0  # s for which no node has been at work on that step
+        self._diverted = 0.0  # s for which the follower has had another path
         self._last_order = 0  # its stamp, ns
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._timer = self.create_timer(_TICK, self._tick, clock=steady)
@@ -84,6 +86,7 @@ class DeliveryNode(HazmatNode):
     def _tick(self) -> None:
         if self._courier.errand:
             self._waited += _TICK
+            self._diverted = self._diverted + _TICK if self._crew.diverted else 0.0
             self._update()
         else:
             self._timer.cancel()
@@ -114,7 +117,10 @@ class DeliveryNode(HazmatNode):
 
     def _watch_step(self) -> None:
         state, reason = self._crew.progress()
-        if state in _DONE:
+        if self._crew.diverted:
+            if self._diverted > _PLAN_GRACE:
+                raise ErrandError('follower_node was given another path', 'superseded')
+        elif state in _DONE:
             robot, _ = self._frames.robot_pose()
             self._courier.advance(robot)
             self._order(robot)
@@ -128,7 +134,8 @@ class DeliveryNode(HazmatNode):
             self._awaited = reason
 
     def _order(self, robot: Pose) -> None:
-        self._awaited, self._refusal, self._waited = '', '', 0.0
+        self._awaited = self._refusal = ''
+        self._waited = self._diverted = 0.0
         if step := self._courier.step:
             self._last_order = max(self.get_clock().now().nanoseconds, self._last_order + 1)
             stamp = Time(nanoseconds=self._last_order).to_msg()

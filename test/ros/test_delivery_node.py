@@ -4,6 +4,7 @@ import subprocess
 import pytest
 from errand_rig import Robot
 from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import Path
 from std_msgs.msg import Bool, Header, String
 from visualization_msgs.msg import Marker, MarkerArray
 
@@ -82,6 +83,17 @@ def test_a_goal_from_someone_else_ends_the_errand(ros):
     robot.carry()
     header = Header(frame_id='map', stamp=robot.nodes['delivery'].get_clock().now().to_msg())
     goals.publish(PoseStamped(header=header, pose=pose_to_msg(Pose(1.0, 3.0))))
+    assert robot.reach('failed').values['code'] == 'superseded'
+    robot.assert_safe()
+
+
+def test_a_path_from_someone_else_ends_the_errand(ros):
+    robot = Robot(ros)
+    paths = ros.publisher(Path, 'plan')
+    robot.carry()
+    x, y, _ = robot.world.base.pose
+    poses = [PoseStamped(pose=pose_to_msg(Pose(x, y + 0.05 * i))) for i in range(20)]
+    paths.publish(Path(header=Header(frame_id='map'), poses=poses))
     assert robot.reach('failed').values['code'] == 'superseded'
     robot.assert_safe()
 

@@ -1,5 +1,7 @@
 """Whatever fails in an errand, the base stops, the goods stay held and the cause is named."""
 
+import signal
+
 import pytest
 from builtin_interfaces.msg import Duration
 from errand_rig import Robot
@@ -27,6 +29,19 @@ def test_a_killed_node_is_named_and_after_its_restart_the_goods_can_be_put_back(
     ros.until(lambda: robot.status(victim).values['started'] != first_run, 'the restart')
     robot.send('store store')
     robot.reach('delivered')
+    robot.assert_safe(goods='at store')
+
+
+def test_an_arm_node_that_comes_back_from_a_silence_does_not_go_on_by_itself(ros):
+    robot = Robot(ros, apart=['arm'], tip_speed=0.01)
+    robot.send('store lab')
+    ros.until(lambda: robot.status('arm').state == 'picking', 'the reach', timeout=60)
+    robot.nodes['arm'].send_signal(signal.SIGSTOP)
+    try:
+        assert 'arm_node has died' in robot.reach('failed').reason
+    finally:
+        robot.nodes['arm'].send_signal(signal.SIGCONT)
+    ros.until(lambda: robot.status('arm').state in ('failed', 'picked'), 'the end of the pick')
     robot.assert_safe(goods='at store')
 
 
