@@ -31,6 +31,8 @@ class FastRobot:
             self._navigator.set_map(self.world.map)
         self._follower = Follower(FollowerConfig.pick(settings))
         self._arm = Sequencer(ArmConfig.pick(settings))
+        if self._arm.error:  # its description is unusable
+            raise self._arm.error
         self._courier = Courier(self.world.stations)
         self._trace = Trace(self.world)
         self._tick()

@@ -37,8 +37,11 @@ def test_an_errand_that_fails_names_the_cause_and_exits_with_1(cli, tmp_path, mo
     assert 'while fetching' in outcome.json['reason']
 
 
-def test_a_bad_setting_is_refused_before_anything_runs(cli, tmp_path):
-    outcome = cli('demo', '--out', tmp_path / 'out', '--set', 'max_speed=-1')
+@pytest.mark.parametrize(
+    ('setting', 'named'), [('max_speed=-1', 'max_speed'), ('urdf=absent.urdf', 'absent.urdf')]
+)
+def test_a_bad_setting_is_refused_before_anything_runs(cli, tmp_path, setting, named):
+    outcome = cli('demo', '--out', tmp_path / 'out', '--set', setting)
     assert (outcome.status, outcome.err.count('\n')) == (2, 1)
-    assert 'max_speed' in outcome.err
+    assert named in outcome.err
     assert not (tmp_path / 'out').exists()
