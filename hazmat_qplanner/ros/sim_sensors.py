@@ -21,17 +21,17 @@ from hazmat_qplanner.simulation.world import SCAN_EVERY, STEP, World
 class Sensors:
     """``by_tf`` says whether the map pose travels on TF. If not, odom carries it."""
 
-    def __init__(self, node: Node, world: World, by_tf: bool) -> None:
+    def __init__(self, node: Node, world: World, map_frame: str, by_tf: bool) -> None:
         self._world = world
         self._by_tf = by_tf and sim_tf.AVAILABLE
-        self._tree = sim_tf.TreePublisher(node)
+        self._tree = sim_tf.TreePublisher(node, map_frame)
         self._odom_out = node.create_publisher(Odometry, 'odom', 10)
         self._scan_out = node.create_publisher(LaserScan, 'scan', 10)
         self._joints_out = node.create_publisher(JointState, 'joint_states', 10)
         self._goods_out = node.create_publisher(PoseStamped, 'goods_pose', 10)
         # The messages are reused, since making one costs more than sending it.
         self._odom = Odometry(child_frame_id='base_footprint')
-        self._odom.header.frame_id = 'odom' if self._by_tf else 'map'
+        self._odom.header.frame_id = 'odom' if self._by_tf else map_frame
         self._joints = JointState(name=list(world.arm.positions))
         self._scan = LaserScan(
             header=Header(frame_id='base_scan'),

@@ -25,14 +25,14 @@ AVAILABLE = tf2_ros is not None
 class TreePublisher:
     """Publishes nothing where tf2_ros is not installed."""
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node, map_frame: str = 'map') -> None:
         self._broadcaster = None
         if tf2_ros is None:
             return
         # The shipped URDF's joints are offset but never rotated.
         robot = URDF.from_xml_string(shipped(SHIPPED_URDF).read_bytes())
         self._moving = [joint for joint in robot.joints if joint.type != 'fixed']
-        self._map, self._odom = _link('map', 'odom'), _link('odom', robot.get_root())
+        self._map, self._odom = _link(map_frame, 'odom'), _link('odom', robot.get_root())
         self._links = [_link(j.parent, j.child, j.origin.xyz) for j in self._moving]
         self._positions: dict[str, float] = {}
         self._broadcaster = tf2_ros.TransformBroadcaster(node)

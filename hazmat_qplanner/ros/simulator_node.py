@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from nav_msgs.msg import OccupancyGrid
 from numpy.typing import ArrayLike
 from rclpy.time import Time
 from std_msgs.msg import Header
 
-from hazmat_qplanner.ros.convert import grid_to_msg
+from hazmat_qplanner.ros.convert import frame_name, grid_to_msg
 from hazmat_qplanner.ros.frames import FrameConfig
 from hazmat_qplanner.ros.node import HazmatNode, run
 from hazmat_qplanner.ros.sim_clock import SimClock
@@ -28,19 +27,20 @@ class SimulatorNode(HazmatNode):
         super().__init__('simulator_node', **options)
         self.world = World(self.declare(WorldConfig))
         self._apply(self.declare(Mishaps, self._apply))
-        self._sensors = Sensors(self, self.world, self.declare(FrameConfig).pose_source == 'tf')
+        frames = self.declare(FrameConfig)
+        map_frame = frame_name(frames.map_frame)
+        self._sensors = Sensors(self, self.world, map_frame, frames.pose_source == 'tf')
         self._pacer = SimClock(self, self._step).pacer
         self._verdict: dict[str, Any] = {}
         Commands(self, self._drive, self._move_joints)
         if self.world.config.publish_map:
-            grid = grid_to_msg(self.world.map, Header(frame_id='map'))
+            grid = grid_to_msg(self.world.map, Header(frame_id=map_frame))
             self.create_publisher(OccupancyGrid, 'map', LATCHED).publish(grid)
         self._report()
 
     def _apply(self, mishaps: Mishaps) -> None:
         self._cut = mishaps.cut_sensors
-        boxes = np.reshape(mishaps.obstacles, (-1, 4)).tolist()
-        self.world.set_obstacles(box('obstacle', 'crate', corners, 0.4) for corners in boxes)
+        self.world.set_obstacles(box('obstacle', 'crate', sides, 0.4) for sides in mishaps.boxes)
 
     def _drive(self, speed: float, turn_rate: float) -> None:
         self.world.base.command(speed, turn_rate)

@@ -48,8 +48,15 @@ class Mishaps(Settings):
         super().__post_init__()
         if len(self.obstacles) % 4:
             raise SettingError(f'obstacles needs four numbers a box, not {len(self.obstacles)}')
+        if flat := [box for box in self.boxes if box[0] == box[2] or box[1] == box[3]]:
+            raise SettingError(f'the box {list(flat[0])} in obstacles has no area')
         if unknown := [name for name in self.cut_sensors if name not in SENSORS]:
             raise SettingError(f'cut_sensors may hold {", ".join(SENSORS)}, not {unknown[0]!r}')
+
+    @property
+    def boxes(self) -> list[tuple[float, ...]]:
+        """The four numbers of each obstacle."""
+        return [self.obstacles[start : start + 4] for start in range(0, len(self.obstacles), 4)]
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,13 @@ def test_it_publishes_the_map_and_every_sensor_on_its_own_clock(ros):
     assert all(seconds(m[0].header.stamp) <= seconds(clock[-1].clock) for m in heard.values())
 
 
+def test_the_map_and_the_pose_are_in_map_frame(ros):
+    maps, odom = ros.record(OccupancyGrid, 'map', LATCHED), ros.record(Odometry, 'odom')
+    ros.start(SimulatorNode, map_frame='world', **FAST)
+    ros.until(lambda: maps and odom)
+    assert (maps[0].header.frame_id, odom[0].header.frame_id) == ('world', 'world')
+
+
 def test_without_use_sim_time_its_stamps_are_those_of_the_wall_clock(ros):
     before = time.time()
     odom = ros.record(Odometry, 'odom')
@@ -74,7 +81,8 @@ def test_an_obstacle_can_be_set_while_it_runs(ros):
     scans = ros.record(LaserScan, 'scan')
     node = ros.start(SimulatorNode, start_pose=[3.0, 2.5, 0.0], **FAST)
     assert ros.until(lambda: scans)[0].ranges[0] == math.inf
-    assert not node.set_parameters([Parameter('obstacles', value=[4.0])])[0].successful
+    for bad in ([4.0], [4.0, 2.3, 4.0, 2.7]):
+        assert not node.set_parameters([Parameter('obstacles', value=bad)])[0].successful
     node.set_parameters([Parameter('obstacles', value=[4.0, 2.3, 4.4, 2.7])])
     ros.until(lambda: scans[-1].ranges[0] == pytest.approx(1.024, abs=0.03))
 
