@@ -94,14 +94,15 @@ class FollowerNode(HazmatNode):
             self._timer.reset()
         awaited = plans.awaited or (self._output.mismatch if follower.state == 'idle' else None)
         if awaited:
-            self.status.report('waiting', str(awaited), plans.header.stamp)
+            self.status.report('waiting', str(awaited), plans.header.stamp, serving=plans.serving)
         elif follower.error:
             self.status.fail(follower.error, plans.header.stamp)
         else:
-            stopping = follower.busy and follower.plan is None
-            self.status.report(
-                follower.state, follower.reason, plans.header.stamp, stopping=stopping
-            )
+            values = {
+                'stopping': follower.busy and follower.plan is None,
+                'serving': follower.busy and plans.serving,
+            }
+            self.status.report(follower.state, follower.reason, plans.header.stamp, **values)
         if plans.action and not plans.awaited:
             plans.action.update(abs(self._command.speed))
 

@@ -75,7 +75,8 @@ class FollowerPlans:
         self._on_change()
 
     @property
-    def _serving(self) -> bool:
+    def serving(self) -> bool:
+        """Whether a follow_path goal is active."""
         return self.action is not None and self.action.active
 
     def _on_plan(self, data: bytes, _: int) -> None:
@@ -90,7 +91,7 @@ class FollowerPlans:
 
     def _on_topic(self, data: bytes, docking: bool) -> None:
         """A path on a topic can stop a follow_path goal, but not take its place."""
-        if self._serving and SerialisedPath(data).count:
+        if self.serving and SerialisedPath(data).count:
             self._node.get_logger().warning(
                 'ignoring a plan: a follow_path goal is active', throttle_duration_sec=30
             )
@@ -127,7 +128,7 @@ class FollowerPlans:
             return False
         # A plan that was dropped stays so, unless a new stamp or a new goal asks for it again.
         same_stamp = seconds(new.header.stamp) == seconds(old.header.stamp) > 0
-        return self._follower.state == 'arrived' or (same_stamp and not self._serving)
+        return self._follower.state == 'arrived' or (same_stamp and not self.serving)
 
     def _start(self, request: _Request) -> None:
         frame = Pose.of(self._frames.lookup(self._frames.map, request.header))

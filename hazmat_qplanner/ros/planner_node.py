@@ -131,7 +131,7 @@ class PlannerNode(HazmatNode):
 
     def _show(self, route: Route | None) -> None:
         goal, course = self._goal, self._navigator.course
-        if not (route and goal and course):
+        if not (route and goal and course) or self._yield_to_follow_path(goal):
             return
         goal.plans.append(self._outputs.publish(route))
         moved = f'; the goal was moved {route.goal_offset:.2f} m' if route.goal_offset else ''
@@ -153,7 +153,9 @@ class PlannerNode(HazmatNode):
 
     def _on_follower(self, status: Status) -> None:
         goal = self._goal
-        if goal is None or status.stamp not in goal.plans:
+        if goal is None or not goal.plans or self._yield_to_follow_path(goal):
+            return
+        if status.stamp not in goal.plans:
             return
         current = status.stamp == goal.plans[-1]
         if status.state == 'arrived' and current:
@@ -168,6 +170,16 @@ class PlannerNode(HazmatNode):
                 self._outputs.publish(None)  # a later route must not set the robot off again
             self._drop(error)
             self.status.report('idle', str(error), goal.stamp)
+
+    def _yield_to_follow_path(self, goal: _Goal) -> bool:
+        """End the goal if the follower will not drive it. An empty plan would stop the robot."""
+        status = self._follower.status
+        if status is None or status.values.get('serving') != 'True':
+            return False
+        error = CancelledError('follower_node has a follow_path goal: cancel that first')
+        self._drop(error)
+        self.status.report('idle', str(error), goal.stamp)
+        return True
 
     def _on_follower_death(self, error: HazmatError, last: Status) -> None:
         if self._goal and last.stamp in self._goal.plans:

@@ -98,6 +98,17 @@ def test_navigation_is_preempted_cancelled_refused_and_completed(robot, navigate
     assert last.distance((1.6, 1.2)) < 0.1
 
 
+def test_navigation_ends_when_follow_path_has_the_robot(robot, compute, follow, navigate):
+    path = path_to(compute, FAR)
+    before = navigate.send(pose=stamped(7.0, 2.0))
+    robot.until(lambda: robot.speed > 0.2, 'motion')
+    handle = follow.send(path=path)
+    assert navigate.outcome(before)[0] == ABORTED
+    assert navigate.outcome(navigate.send(pose=NEAR))[0] == ABORTED
+    assert follow.outcome(handle)[0] == SUCCEEDED
+    assert navigate.outcome(navigate.send(pose=stamped(6.5, 2.7)))[0] == SUCCEEDED
+
+
 def test_goals_are_acknowledged_within_the_20_ms_that_nav2_allows(ros, compute, follow, navigate):
     for action, fields in [
         (compute, {'goal': FAR}),
