@@ -74,6 +74,11 @@ class Sequencer:
         return self._servo.holding
 
     @property
+    def may_hold(self) -> bool:
+        """Whether `place` would be tried: a gripper left ajar may hold goods from before."""
+        return self.holding or self._servo.ajar
+
+    @property
     def stowed(self) -> bool:
         """Whether the base may drive."""
         return not self.busy and self._config.is_stowed(self.joints.positions)
@@ -105,7 +110,7 @@ class Sequencer:
     def place(self, now: float) -> None:
         """Start to set the goods down at ``place_at``, a point in the base frame, and stow."""
         self._refuse_if_unable()
-        if not (self.holding or self._servo.ajar):
+        if not self.may_hold:
             raise NothingGraspedError('nothing grasped: there are no goods to place')
         self._begin(now, self._place())
 
@@ -239,8 +244,7 @@ class Sequencer:
     def _stow(self) -> Motion:
         yield from self._await_joints()
         self.state, self.reason = 'stowing', 'the grip stays as it is'
-        loaded = self.holding or self._servo.ajar
-        yield from self._servo.follow(self._servo.arm.home(self._servo.measured(), loaded))
+        yield from self._servo.follow(self._servo.arm.home(self._servo.measured(), self.may_hold))
         self.state, self.reason = 'idle', 'stowed'
 
     def _prepare(self) -> Motion:

@@ -100,14 +100,14 @@ class Courier:
             if action not in (None, Action.PLACE):
                 raise ErrandError('the goods are lost', 'goods_lost')
 
-    def begin(self, robot: Pose, stowed: bool) -> None:
+    def begin(self, robot: Pose, stowed: bool, may_hold: bool = False) -> None:
         """Lay out the steps from wherever an earlier errand has left the robot."""
         assert self.errand
         source, target = self.errand
         steps = [] if stowed else [Step(Action.STOW, source)]
         if docked := next((s for s in self.stations.values() if _docked(robot, s)), None):
             steps.append(Step(Action.UNDOCK, docked))
-        if not self.holding:
+        if not (self.holding or (may_hold and source == target)):
             if source == target:
                 raise ErrandError(f'FROM and TO are both {source.name}', 'bad_input')
             self._origin = None

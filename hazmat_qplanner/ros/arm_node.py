@@ -135,7 +135,7 @@ class ArmNode(HazmatNode):
 
     def _report(self) -> None:
         sequencer = self._sequencer
-        values = {'stowed': sequencer.stowed, 'holding': sequencer.holding}
+        values = {name: getattr(sequencer, name) for name in ('stowed', 'holding', 'may_hold')}
         report = (sequencer.state, sequencer.reason, values, self._request)
         if report == self._reported:
             return

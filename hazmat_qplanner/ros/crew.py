@@ -41,7 +41,7 @@ class Crew:
         self._peers = (self._planner, self._follower, self._arm)
         for simulator in ('simulator_node', 'gazebo_node'):
             Peer(node, simulator, self._bury)
-        self.reaching, self.stowed = False, True
+        self.may_hold, self.reaching, self.stowed = False, False, True
         self._holder: str | None = None  # the run of arm_node that last said it holds goods
         self._goal = node.create_publisher(PoseStamped, 'goal_pose', 1)
         self._dock = node.create_publisher(Path, 'dock_plan', 1)
@@ -166,6 +166,7 @@ class Crew:
             self._holder = run
         elif run == self._holder or status.state in ('picking', 'placed'):
             self._holder = None
+        self.may_hold = status.values.get('may_hold') == 'True'
         self.reaching = status.state == 'picking'
         self.stowed = status.values.get('stowed') == 'True'
         if status.state not in _ARM_AT_REST:

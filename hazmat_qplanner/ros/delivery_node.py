@@ -112,7 +112,7 @@ class DeliveryNode(HazmatNode):
             self._await(awaited)
         else:
             robot, _ = self._frames.robot_pose()
-            self._courier.begin(robot, self._crew.stowed)
+            self._courier.begin(robot, self._crew.stowed, self._crew.may_hold)
             self._order(robot)
 
     def _watch_step(self) -> None:

@@ -5,6 +5,7 @@ import signal
 import pytest
 from builtin_interfaces.msg import Duration
 from errand_rig import Robot
+from std_msgs.msg import String
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 
@@ -56,6 +57,22 @@ def test_goods_taken_out_while_the_arm_node_is_down_are_forgotten_at_the_next_pl
     robot.send('store store')
     assert 'nothing grasped' in robot.reach('failed').reason
     ros.until(lambda: robot.status().values['holding'] == 'False', 'an empty gripper')
+
+
+def test_goods_in_hand_can_be_put_down_after_a_relaunch(ros):
+    robot = Robot(ros, apart=['arm', 'delivery'])
+    robot.carry()
+    for name in ('delivery', 'arm'):
+        robot.nodes[name].terminate()
+        ros.until(lambda name=name: robot.nodes[name].poll() is not None, 'the exit')
+    for name in ('delivery', 'arm'):
+        robot.spawn(name)
+    ros.until(lambda: robot.status().state == robot.status('arm').state == 'idle', 'the restart')
+    ros.until(lambda: robot.status('arm').values['may_hold'] == 'True', 'the joints')
+    errands = ros.publisher(String, 'errand')
+    errands.publish(String(data='store store'))
+    robot.reach('delivered')
+    robot.assert_safe(goods='at store')
 
 
 def test_goods_that_leave_the_gripper_on_the_way_stop_the_robot_there(ros):
