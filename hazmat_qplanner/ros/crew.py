@@ -1,5 +1,6 @@
 """The planner, the follower and the arm, as delivery_node commands and hears them."""
 
+import time
 from collections.abc import Callable, Collection
 
 from geometry_msgs.msg import PoseStamped
@@ -25,6 +26,7 @@ _HALTS = {
 }
 _ARM_AT_REST = ('idle', 'picked', 'placed', 'failed')
 _BASE_UNDER_WAY = ('following', 'blocked')
+_REPLY_WAIT = 1.0  # s; Fast DDS drops the reply to a client that it has yet to discover
 
 
 class Crew:
@@ -49,6 +51,7 @@ class Crew:
         names = (*_ARM_SERVICES.values(), *_HALTS.values())
         self._clients = {name: node.create_client(Trigger, name) for name in names}
         self._halts: list[Future] = []
+        self._halted_at = 0.0
         self._arm_call = Future()
         self._action: Action | None = None  # of the step in hand
         self._request = ''  # the stamp under which the step in hand is reported
@@ -80,6 +83,8 @@ class Crew:
             if not client.service_is_ready():
                 return f'the service {name} is missing'
         if not all(call.done() for call in self._halts):
+            if time.monotonic() > self._halted_at + _REPLY_WAIT:
+                self.halt()
             return 'a node has not answered the call to stop'
         if self._follower.status and self._follower.status.state in _BASE_UNDER_WAY:
             return 'the base is still under way'
@@ -124,7 +129,7 @@ class Crew:
 
     def halt(self) -> None:
         """Stop the base gently and the arm where it is. The grip stays."""
-        self._action = None
+        self._action, self._halted_at = None, time.monotonic()
         services = [_HALTS[peer.name] for peer in self._peers if peer.status]
         ready = [name for name in services if self._clients[name].service_is_ready()]
         self._halts = [self._call(name) for name in ready]

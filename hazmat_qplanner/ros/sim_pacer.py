@@ -21,7 +21,7 @@ class _Member:
         self._client = node.create_client(GetParameterTypes, f'{name}/get_parameter_types')
         self._on_answer = on_answer
         self._question: Future | None = None
-        self._asked_at = 0.0
+        self._asked_at = self._repeated_at = 0.0
 
     @property
     def awaited(self) -> bool:
@@ -34,11 +34,14 @@ class _Member:
         return self._question is not None and time.monotonic() > self._asked_at + _ANSWER_WAIT
 
     def ask(self) -> None:
-        """Ask, unless the node is absent or has yet to answer."""
-        if self.peer.status and self._question is None and self._client.service_is_ready():
+        """Ask, unless the node is absent or has been asked just now. An answer may get lost."""
+        now, is_new = time.monotonic(), self._question is None
+        due = is_new or now > self._repeated_at + _ANSWER_WAIT
+        if due and self.peer.status and self._client.service_is_ready():
+            self._forget()
             self._question = self._client.call_async(GetParameterTypes.Request())
             self._question.add_done_callback(self._hear)
-            self._asked_at = time.monotonic()
+            self._asked_at, self._repeated_at = now if is_new else self._asked_at, now
 
     def _hear(self, _: Future) -> None:
         self._question = None
