@@ -49,6 +49,7 @@ class Tables:
         folder = floor.config.table_dir
         self.folder = Path(folder).expanduser() if folder else None
         self._memory: OrderedDict[Key, Values] = OrderedDict()
+        self._missed: Key | None = None  # a route and its cost to go ask for the same table
         self._lock = threading.Lock()
 
     def __bool__(self) -> bool:
@@ -64,7 +65,8 @@ class Tables:
             if values is not None:
                 self._remember(key, values)
                 return key, values
-        if self.folder and not any(self.path(key).exists() for key in keys):
+        if self.folder and keys[0] != self._missed and not any(self.path(k).exists() for k in keys):
+            self._missed = keys[0]
             for other in self.folder.glob(f'{self._place(keys[0])}_*.qtable'):
                 log.warning(
                     'stored table %s is stale here: it is for another map, heading, start or '

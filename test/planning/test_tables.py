@@ -178,3 +178,11 @@ def test_processes_may_share_a_folder(tmp_path):
 
     assert len(tables(tmp_path)) == 1
     assert plan(tmp_path).table == 'loaded'
+
+
+def test_a_stale_table_is_logged_once_for_a_route_and_its_cost_to_go(tmp_path, caplog):
+    plan(tmp_path)
+    planner = Planner(GRID, PlannerConfig(table_dir=str(tmp_path), turn_cost=2))
+    planner.plan(START, GOAL, store=False)
+    planner.cost_to_go(GOAL)
+    assert caplog.text.count('stale') == 1
