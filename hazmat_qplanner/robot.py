@@ -1,4 +1,4 @@
-"""The robot's size, which the planner and the follower must agree on."""
+"""The robot's size and frame, which all parts must agree on."""
 
 from dataclasses import dataclass
 
@@ -16,3 +16,10 @@ class Footprint(Settings):
     def keep_away(self) -> float:
         """Radius plus margin, m."""
         return self.robot_radius + self.safety_margin
+
+
+@dataclass(frozen=True)
+class BaseFrame(Settings):
+    """The robot's own frame."""
+
+    base_frame: str = setting('base_link', "frame at the robot's centre of rotation")

@@ -1,6 +1,7 @@
 """``hazmat-qplanner reach``: bring the model of the arm to targets that are seen through noise."""
 
 import argparse
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +11,20 @@ from hazmat_qplanner.arm.automata import Solver
 from hazmat_qplanner.arm.config import ModelConfig
 from hazmat_qplanner.arm.reaching import Reacher, point_text
 from hazmat_qplanner.arm.trials import Noise, run_trial, start_pose
-from hazmat_qplanner.arm.urdf import BASE, load_chain
+from hazmat_qplanner.arm.urdf import load_chain
 from hazmat_qplanner.cli.command import Report, add_common, given_settings
 from hazmat_qplanner.errors import InputError
 from hazmat_qplanner.files import number, read_rows
 from hazmat_qplanner.geometry import Floats
+from hazmat_qplanner.robot import BaseFrame
 
 MAX_TARGETS = 100_000
 MAX_DISTANCE = 20.0  # m; a larger coordinate is in another unit
+
+
+@dataclass(frozen=True)
+class ReachConfig(BaseFrame, ModelConfig):
+    """The arm, and the frame of the targets."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,9 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         '--noise', metavar='SIGMA', default='0', help='standard deviation on each axis, m [0]'
     )
-    parser.add_argument('--base', metavar='LINK', help=f'frame of the targets [{BASE}]')
     plot = "the first target's distance and action probabilities over time"
-    add_common(parser, [ModelConfig], ['arm_node'], plot)
+    add_common(parser, [ReachConfig], ['arm_node'], plot)
 
 
 def read_targets(path: str) -> Floats:
@@ -48,11 +54,10 @@ def read_targets(path: str) -> Floats:
 
 def run(args: argparse.Namespace) -> Report:
     """Try each target from the stow pose."""
-    values = given_settings(args)
-    config, base = ModelConfig.pick(values), args.base or str(values.get('base_frame', BASE))
+    config = ReachConfig.pick(given_settings(args))
     noise = Noise(number(args.noise, '--noise'))
     targets = read_targets(args.targets)
-    solver = Solver(load_chain(config.urdf, base, config.tip_link), config)
+    solver = Solver(load_chain(config.urdf, config.base_frame, config.tip_link), config)
     chain, start = solver.chain, start_pose(solver.chain, config)
     random = np.random.default_rng(config.seed)
     trials: list[dict[str, Any]] = []

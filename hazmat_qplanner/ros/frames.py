@@ -15,10 +15,11 @@ from std_msgs.msg import Header
 
 from hazmat_qplanner.errors import FrameError, InputError
 from hazmat_qplanner.geometry import Floats, Pose, rigid_transform
+from hazmat_qplanner.robot import BaseFrame
 from hazmat_qplanner.ros.convert import frame_name, pose_from_msg, seconds
 from hazmat_qplanner.ros.node import HazmatNode
 from hazmat_qplanner.ros.polling import IDLE_PERIOD, Inbox, Polled
-from hazmat_qplanner.settings import Settings, setting
+from hazmat_qplanner.settings import setting
 
 try:
     import tf2_ros
@@ -30,14 +31,13 @@ _ODOM_LAG = 0.1  # s by which a stamp may lie outside the odometry that has been
 
 
 @dataclass(frozen=True)
-class FrameConfig(Settings):
+class FrameConfig(BaseFrame):
     """Frames, and the source of the robot's pose."""
 
     pose_source: str = setting(
         'tf', 'tf, or odom if that topic is already in the map frame', choices=('tf', 'odom')
     )
     map_frame: str = setting('map', 'frame of the map and of plans')
-    base_frame: str = setting('base_link', "frame at the robot's centre of rotation")
     scan_offset: tuple[float, ...] = setting(
         (-0.024, 0.0, 0.0), 'x, y and yaw of the lidar on the base, with pose_source odom', count=3
     )

@@ -70,7 +70,7 @@ def test_another_arm_needs_only_its_file_and_its_tool(reach):
         ('x,y,z\n0.2,nan,0.2\n', (), 'line 2: y must be a finite number'),
         ('x,y,z\n250,0,200\n', (), 'give metres'),
         (CLEAN, ('--noise', '-1'), 'from 0 to 1 m'),
-        (CLEAN, ('--base', 'chassis'), "'chassis' is not a link"),
+        (CLEAN, ('--set', 'base_frame=chassis'), "'chassis' is not a link"),
         (CLEAN, ('--set', 'arm_joints=a,b,c,d'), 'are joint1, joint2'),
         (CLEAN, ('--set', 'scheme=best'), 'one of linear, discretised, nonlinear'),
     ],
