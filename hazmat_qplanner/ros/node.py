@@ -127,4 +127,6 @@ def run(make_node: Callable[[], HazmatNode]) -> int:
             node.close()
             node.destroy_node()
         rclpy.try_shutdown()
+        # Python drops its handlers while it exits, and launch may send a second SIGINT.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
     return 0

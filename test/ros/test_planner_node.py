@@ -318,12 +318,12 @@ def test_a_bad_parameter_stops_the_start_with_one_line(ros, parameters, words):
     assert 'Traceback' not in errors
 
 
-def test_it_exits_cleanly_on_an_interrupt(ros):
+def test_it_exits_cleanly_however_often_it_is_interrupted(ros):
     process = ros.spawn('planner_node', stderr=subprocess.PIPE)
     statuses = ros.statuses('planner_node')
     ros.until(lambda: statuses)
 
-    process.send_signal(signal.SIGINT)
+    ros.until(lambda: process.send_signal(signal.SIGINT) or process.poll() is not None)
 
     assert 'Traceback' not in process.communicate(timeout=30)[1]
     assert process.returncode == 0
