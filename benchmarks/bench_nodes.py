@@ -58,7 +58,7 @@ class Client:
         ros.probe.create_subscription(Path, 'plan', self.paths.append, LATCHED, raw=True)
         self.maps = ros.publisher(OccupancyGrid, 'map', LATCHED)
         self.goals = ros.publisher(PoseStamped, 'goal_pose')
-        self.odometry = ros.publisher(Odometry, 'odom')
+        self.odometry = ros.publisher(Odometry, 'odom', listeners=0)
         self.scans = ros.publisher(LaserScan, 'scan')
         self.service = ros.probe.create_client(GetPlan, 'get_plan')
         statuses = ros.statuses('planner_node')
@@ -167,22 +167,22 @@ def under_load(client, query):
     ]
 
 
-def idle(ros, fine_clock=False):
-    options = {**QUIET, 'use_sim_time': fine_clock}
+def idle(ros, state, settings, period=1, send=lambda: None):
+    """Beside the sensors, ``send`` is called every ``period`` milliseconds."""
+    options = QUIET | settings
     client = Client(ros, options)
     names = ('follower_node', 'arm_node', 'delivery_node')
     processes = {'planner_node': client.process} | {n: ros.spawn(n, **options) for n in names}
     grid, stow = load_map(map_file('tb3_world')), StowConfig()
     client.maps.publish(grid_to_msg(grid, client.header()))
     joints = ros.publisher(JointState, 'joint_states')
-    clock = ros.probe.create_publisher(Clock, '/clock', 1)
     ranges = lidar.Lidar(grid, np.random.default_rng(0)).ranges(Pose(-2, -0.5))
 
     def sense(seconds):
         begun = time.monotonic()
         for tick in range(1000 * seconds):
-            if fine_clock:
-                clock.publish(Clock(clock=ros.stamp()))
+            if tick % period == 0:
+                send()
             if tick % 20 == 0:
                 arm = {'name': list(stow.arm_joints), 'position': list(stow.stow_pose)}
                 joints.publish(JointState(header=client.header(), **arm))
@@ -191,39 +191,58 @@ def idle(ros, fine_clock=False):
                 client.scans.publish(client.scan(ranges))
             time.sleep(max(begun + (tick + 1) / 1000 - time.monotonic(), 0))
 
-    def measure(processes):
-        sense(3)
-        before = [cpu_seconds(process) for process in processes.values()]
-        elapsed = wall_time(sense, 5)
-        state = 'idle with `/clock` at 1 kHz' if fine_clock else 'idle'
-        return [
-            [f'{name} {state}, % of a core', 100 * (cpu_seconds(process) - used) / elapsed]
-            for (name, process), used in zip(processes.items(), before, strict=True)
-        ]
-
-    rows = measure(processes)
-    if fine_clock:
-        return rows
-    alone = ros.spawn('simulator_node', namespace=f'{ros.namespace}_alone', **QUIET)
-    return rows + measure({'simulator_node': alone})
+    sense(3)
+    return loads(processes, state, lambda: sense(5))
 
 
-def main():
-    queries, rows = reference_queries(), []
+def loads(processes, state, wait):
+    before = [cpu_seconds(process) for process in processes.values()]
+    elapsed = wall_time(wait)
+    return [
+        [f'{name} {state}, % of a core', 100 * (cpu_seconds(process) - used) / elapsed]
+        for (name, process), used in zip(processes.items(), before, strict=True)
+    ]
+
+
+def idle_simulator(ros):
+    simulator = ros.spawn('simulator_node', **QUIET)
+    ros.spin(3)
+    return loads({'simulator_node': simulator}, 'idle', lambda: ros.spin(5))
+
+
+def idle_with_fine_clock(ros):
+    clock = ros.probe.create_publisher(Clock, '/clock', 1)
+
+    def tick():
+        clock.publish(Clock(clock=ros.stamp()))
+
+    return idle(ros, 'idle with `/clock` at 1 kHz', {'use_sim_time': True}, send=tick)
+
+
+def measure_all(title, parts):
+    """Print the rows that each part returns, given a harness of its own."""
+    rows = []
     os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE='LOCALHOST', ROS_DOMAIN_ID='97')
-    for part in (
-        lambda ros: latencies(Client(ros), queries['nav2_warehouse']),
-        lambda ros: under_load(Client(ros), queries['nav2_bench_100m'][0]),
-        idle,
-        lambda ros: idle(ros, fine_clock=True),
-    ):
+    for part in parts:
         with tempfile.TemporaryDirectory() as os.environ['ROS_HOME']:
             ros = RosHarness()
             try:
                 rows += part(ros)
             finally:
                 ros.close()
-    print_table('The nodes', ['measure', 'value'], rows)
+    print_table(title, ['measure', 'value'], rows)
+
+
+def main():
+    queries = reference_queries()
+    parts = [
+        lambda ros: latencies(Client(ros), queries['nav2_warehouse']),
+        lambda ros: under_load(Client(ros), queries['nav2_bench_100m'][0]),
+        lambda ros: idle(ros, 'idle', {}),
+        idle_simulator,
+        idle_with_fine_clock,
+    ]
+    measure_all('The nodes', parts)
 
 
 if __name__ == '__main__':

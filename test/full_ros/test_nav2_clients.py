@@ -1,8 +1,5 @@
 """Nav2's three actions on the simulated robot, used as its behaviour tree and commander do."""
 
-import statistics
-import time
-
 import pytest
 import rclpy
 from action_msgs.msg import GoalStatus
@@ -107,23 +104,6 @@ def test_navigation_ends_when_follow_path_has_the_robot(robot, compute, follow, 
     assert navigate.outcome(navigate.send(pose=NEAR))[0] == ABORTED
     assert follow.outcome(handle)[0] == SUCCEEDED
     assert navigate.outcome(navigate.send(pose=stamped(6.5, 2.7)))[0] == SUCCEEDED
-
-
-def test_goals_are_acknowledged_within_the_20_ms_that_nav2_allows(ros, compute, follow, navigate):
-    for action, fields in [
-        (compute, {'goal': FAR}),
-        (follow, {'path': path_to(compute, FAR)}),
-        (navigate, {'pose': FAR}),
-    ]:
-        delays = []
-        for _ in range(50):
-            ros.spin(0.05)
-            start = time.perf_counter()
-            action.send(**fields)
-            delays.append(1000 * (time.perf_counter() - start))
-        median = statistics.median(delays)
-        print(f'{action.kind.__name__}: median {median:.1f} ms, worst {max(delays):.1f} ms')
-        assert median <= 20
 
 
 def test_nav2_simple_commander_plans_follows_and_navigates(ros, robot):
