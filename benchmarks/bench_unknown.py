@@ -6,9 +6,6 @@ that is not free is a wall. A collision is the centre of a blocked cell within r
 are the corners that Douglas-Peucker leaves at 0.1 m, of the true track and of the known route. Then
 each map's first goal is walled off by a ring, and the drive must end in "no route".
 
-A query that fails is listed, and driven again with a map of one unknown cell, which gives the
-planner the real map's cell size and alignment. That second drive is not in the table.
-
 Usage: python -m benchmarks.bench_unknown [queries per map]
 """
 
@@ -32,7 +29,7 @@ from hazmat_qplanner.simulation.trial import imperfect_drive
 TIME_LIMIT = 7200.0  # simulated seconds
 
 
-def drive_unknown(name, index, query, walled_off, aligned=False):
+def drive_unknown(name, index, query, walled_off):
     """(error, collided, metres driven, turns, the known route's metres and turns)."""
     grid = load_map(map_file(name))
     start, goal = ends(query)
@@ -44,17 +41,13 @@ def drive_unknown(name, index, query, walled_off, aligned=False):
     world = GridMap(solid * 100, grid.resolution, grid.origin)
     config = NavigatorConfig(allow_unknown=True)
     drive = imperfect_drive(Follower(FollowerConfig()), world, Pose(*start), index)
-    navigator = Navigator(config)
-    if aligned:
-        navigator.set_map(GridMap(np.full((1, 1), -1), grid.resolution, grid.origin))
-    result = explore(drive, navigator, goal, TIME_LIMIT)
+    result = explore(drive, Navigator(config), goal, TIME_LIMIT)
     track = result.poses[:, :2]
     code = (
         result.error.code if result.error else '' if math.dist(track[-1], goal) < 0.05 else 'miss'
     )
-    if code and not (walled_off or aligned):
-        again = drive_unknown(name, index, query, False, aligned=True)[0] or 'arrived'
-        print(f'{name}, query {index}: {code}; with aligned cells: {again}', flush=True)
+    if code and not walled_off:
+        print(f'{name}, query {index}: {result.error or code}', file=sys.stderr)
     collided = blocked_centres(world).query(track)[0].min() < config.robot_radius
     driven = np.hypot(*np.diff(track, axis=0).T).sum()
     return code, collided, driven, corners(track, 0.1), known.length, corners(known.waypoints, 0.1)
