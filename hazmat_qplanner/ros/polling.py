@@ -16,7 +16,8 @@ from rosgraph_msgs.msg import Clock as ClockMsg
 from hazmat_qplanner.ros.convert import seconds
 
 IDLE_PERIOD = 0.2  # s of wall time between the batches that no request asks for
-_GRAIN = 0.025  # s of simulated time between readings of a clock that ticks much faster
+# Simulated seconds between readings of a fast clock, with a timer running on it and without.
+_GRAIN, _IDLE_GRAIN = 0.025, 0.1
 _FINE_TICK = 0.011  # s
 
 
@@ -76,7 +77,7 @@ class ClockThinner(Polled):
     def __init__(self, node: Node, subscription: Subscription) -> None:
         super().__init__(subscription, asleep=False)
         self._set_time, subscription.callback = subscription.callback, self._on_tick
-        self._time = 0.0
+        self._node, self._time = node, 0.0
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._timer = node.create_timer(_GRAIN, self._poll, clock=steady)
         self._timer.cancel()
@@ -92,8 +93,10 @@ class ClockThinner(Polled):
         before = self._time
         self.deliver()
         if (passed := self._time - before) > 0:  # a simulation may run faster than real time
-            period = self._timer.timer_period_ns * _GRAIN / passed
-            self._timer.timer_period_ns = round(min(max(period, 1e6), _GRAIN * 1e9))
+            timers = (timer for timer in self._node.timers if timer.clock is self._node.get_clock())
+            grain = _IDLE_GRAIN if all(timer.is_canceled() for timer in timers) else _GRAIN
+            period = self._timer.timer_period_ns * grain / passed
+            self._timer.timer_period_ns = round(min(max(period, 1e6), grain * 1e9))
         else:
             self.asleep = False
             self._timer.cancel()

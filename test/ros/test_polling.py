@@ -1,3 +1,7 @@
+import itertools
+import statistics
+import time
+
 import pytest
 from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
@@ -45,3 +49,17 @@ def test_a_clock_is_followed_through_fine_ticks_a_pause_and_a_reset(ros):
             ros.spin(0.001)
         ros.until(lambda end=ticks[-1]: node.now() == pytest.approx(end / 1000))
     assert node.now() == pytest.approx(0.049)
+
+
+def test_a_timer_on_a_fine_clock_keeps_firing(ros):
+    node, fired = start(ros, use_sim_time=True), []
+    clock, ticks = ros.publisher(Clock, '/clock'), itertools.count(1)
+    node.create_timer(0.05, lambda: fired.append(node.now()))
+
+    def tick():
+        clock.publish(Clock(clock=Time(nanoseconds=next(ticks) * 10**6).to_msg()))
+        time.sleep(0.001)
+        return len(fired) == 10
+
+    ros.until(tick)
+    assert statistics.median(b - a for a, b in itertools.pairwise(fired)) < 0.08
