@@ -8,7 +8,6 @@ it. Idle is the CPU time over 5 s with odometry and joint states at 50 Hz and a 
 
 import os
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path as FilePath
@@ -18,6 +17,7 @@ import numpy as np
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import OccupancyGrid, Odometry, Path
 from nav_msgs.srv import GetPlan
+from ros_harness import RosHarness
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState, LaserScan
 from std_msgs.msg import Header
@@ -31,9 +31,6 @@ from hazmat_qplanner.ros.convert import grid_to_msg, pose_to_msg
 from hazmat_qplanner.ros.path_reader import SerialisedPath
 from hazmat_qplanner.ros.topics import LATCHED
 from hazmat_qplanner.simulation import lidar
-
-sys.path.append(str(FilePath(__file__).parent.parent / 'test'))
-from ros_harness import RosHarness
 
 QUIET = {'pose_source': 'odom', 'stderr': subprocess.DEVNULL}
 

@@ -13,9 +13,10 @@ from statistics import geometric_mean, median
 
 import numpy as np
 import tcod.path
+from floors import moving_ai_lengths
 from scipy.spatial import KDTree
 
-from benchmarks.common import map_file, print_table, reference_queries
+from benchmarks.common import map_file, print_table, reference_dir, reference_queries
 from hazmat_qplanner import Planner, PlannerConfig, load_map
 
 MATCHED = PlannerConfig(robot_radius=0.22, safety_margin=0, clearance_weight=0)
@@ -105,6 +106,11 @@ def main():
         ['map', 'matched, ms', 'ratio to tcod', 'default, ms', 'ratio to tcod'],
         [*rows, ['geometric mean', *means]],
     )
+    rows = []
+    for path in sorted(reference_dir().glob('movingai/*.map')):
+        excess = [100 * (ours / best - 1) for ours, best in moving_ai_lengths(path) if best]
+        rows.append([path.stem, len(excess), f'{max(excess):.3f}'])
+    print_table('Moving AI', ['map', 'queries', 'most over the optimum, %'], rows)
 
 
 if __name__ == '__main__':

@@ -19,6 +19,7 @@ from scipy.sparse.csgraph import dijkstra
 from benchmarks.bench_routes import cpu_time, ends, tcod_timer
 from benchmarks.common import map_file, print_table, reference_queries, wall_time
 from hazmat_qplanner import GridMap, Planner, PlannerConfig, load_map
+from hazmat_qplanner.experiments.worlds import GOAL, START, WORLDS
 from hazmat_qplanner.learning.grid import State
 from hazmat_qplanner.learning.moves import CELL_COST, DIAGONAL, MOVES, STRAIGHT
 
@@ -70,16 +71,19 @@ def whole_tables(queries):
 
 
 def model_free(queries):
+    cases = {
+        name: [(load_map(map_file(name)), *ends(query)) for query in queries[name]]
+        for name in ('tb3_world', 'nav2_depot')
+    }
+    pair = np.add(START, 0.5), np.add(GOAL, 0.5)
+    cases['the 50 x 60 worlds'] = [(GridMap(100 * world.blocked, 1.0), *pair) for world in WORLDS]
     rows = []
-    for name in ('tb3_world', 'nav2_depot'):
-        grid = load_map(map_file(name))
-        alone, replayed = Planner(grid, PlannerConfig(replay=0)), Planner(grid)
+    for name, runs in cases.items():
         times, optimal = [], 0
-        for query in queries[name]:
-            times.append(wall_time(alone.plan, *ends(query)))
-            states = [
-                State(alone.floor.sight.anchor(*alone.floor.locate(*end))) for end in ends(query)
-            ]
+        for grid, *pair in runs:
+            alone, replayed = Planner(grid, PlannerConfig(replay=0)), Planner(grid)
+            times.append(wall_time(alone.plan, *pair))
+            states = [State(alone.floor.sight.anchor(*alone.floor.locate(*end))) for end in pair]
             costs = [p._learner.learn_walk(*states, None)[0].cost for p in (alone, replayed)]
             optimal += costs[0] == costs[1]
         rows.append([name, f'{optimal} of {len(times)}', median(times) * 1e3, max(times) * 1e3])

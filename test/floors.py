@@ -8,9 +8,10 @@ import yaml
 from PIL import Image
 from scipy.ndimage import distance_transform_edt
 
-from hazmat_qplanner import GridMap
+from hazmat_qplanner import GridMap, Planner, PlannerConfig
 from hazmat_qplanner.geometry import Pose
 
+POINT_ROBOT = {'robot_radius': 0, 'safety_margin': 0, 'clearance_weight': 0, 'straighten': False}
 MOVES = [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)]
 
 
@@ -96,3 +97,13 @@ def least_cost(free, start, goal, turn, headings=8, first=None, last=None, diago
                 step = (diagonal if move % 2 else 1) + turn * (heading not in (-1, move))
                 heapq.heappush(queue, (cost + step, (x + dx, y + dy), move))
     return best
+
+
+def moving_ai_lengths(path):
+    """Our shortest route's length and the published optimum, for each query on a Moving AI map."""
+    rows = path.read_text().splitlines()[4:]
+    grid = GridMap(np.array([[100 * (c != '.') for c in row] for row in rows]), 1.0)
+    planner = Planner(grid, PlannerConfig(turn_cost=0, **POINT_ROBOT))
+    for line in path.with_name(f'{path.stem}-random-1.scen').read_text().splitlines()[1:]:
+        *ends, optimum = map(float, line.split()[4:])
+        yield planner.plan(*(np.reshape(ends, (2, 2)) + 0.5)).length, optimum

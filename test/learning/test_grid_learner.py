@@ -4,15 +4,22 @@ import math
 
 import numpy as np
 import pytest
-from floors import MOVES, cluttered, free_cells, least_cost, random_points, room
+from floors import (
+    MOVES,
+    POINT_ROBOT,
+    cluttered,
+    free_cells,
+    least_cost,
+    moving_ai_lengths,
+    random_points,
+    room,
+)
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from hazmat_qplanner import GridMap, HazmatError, Planner, PlannerConfig, load_map
 from hazmat_qplanner.errors import NoRouteError, TrainingLimitError
-
-POINT_ROBOT = {'robot_radius': 0, 'safety_margin': 0, 'clearance_weight': 0, 'straighten': False}
 
 
 def grid_cost(route, turn, first=None, last=None):
@@ -101,13 +108,8 @@ def test_with_clearance_costs_every_way_of_learning_agrees(turn_cost):
 
 @pytest.mark.parametrize('name', ['Berlin_1_256', 'maze-128-128-2', 'warehouse-10-20-10-2-1'])
 def test_lengths_match_the_moving_ai_optima(reference, name):
-    rows = (reference / f'movingai/{name}.map').read_text().splitlines()[4:]
-    grid = GridMap(np.array([[100 * (c != '.') for c in row] for row in rows]), 1.0)
-    planner = Planner(grid, PlannerConfig(turn_cost=0, **POINT_ROBOT))
-    for line in (reference / f'movingai/{name}-random-1.scen').read_text().splitlines()[1:]:
-        *ends, optimum = map(float, line.split()[4:])
-        route = planner.plan(*(np.reshape(ends, (2, 2)) + 0.5))
-        assert optimum - 1e-5 <= route.length <= 1.002 * optimum
+    for length, optimum in moving_ai_lengths(reference / f'movingai/{name}.map'):
+        assert optimum - 1e-5 <= length <= 1.002 * optimum
 
 
 @pytest.mark.parametrize('name', ['tb3_world/map.yaml', 'nav2_depot/depot.yaml'])
