@@ -30,8 +30,10 @@ class _Member:
 
     @property
     def missing(self) -> bool:
-        """Whether an answer is overdue."""
-        return self._question is not None and time.monotonic() > self._asked_at + _ANSWER_WAIT
+        """Whether an answer is overdue, or the node is heard but cannot be asked yet."""
+        if self._question is None:
+            return self.peer.status is not None and not self._client.service_is_ready()
+        return time.monotonic() > self._asked_at + _ANSWER_WAIT
 
     def ask(self) -> None:
         """Ask, unless the node is absent or has been asked just now. An answer may get lost."""

@@ -25,6 +25,7 @@ def lose_first_reply(node, kind, name):
 def test_an_errand_starts_though_the_reply_to_its_halt_is_lost(ros):
     robot = Robot(ros)
     requests = lose_first_reply(robot.nodes['arm'], Trigger, 'cancel')
+    ros.until(lambda: not robot.nodes['delivery']._crew.awaited(), 'the crew')
     robot.send('store reactor')
     robot.reach('docking')
     assert len(requests) > 1

@@ -99,6 +99,16 @@ def test_time_waits_for_a_node_that_is_slow(ros):
     assert time.monotonic() - since > 0.5
 
 
+def test_time_does_not_run_ahead_of_a_node_that_cannot_be_asked(ros):
+    deaf = ros.start(lambda **o: HazmatNode('arm_node', start_parameter_services=False, **o))
+    deaf.status.report('idle', 'half discovered')
+    world = ros.start(SimulatorNode, **FAST).world
+    ros.until(lambda: world.time > 0.5)
+    then, since = world.time, time.monotonic()
+    ros.until(lambda: world.time > then + 1)
+    assert time.monotonic() - since > 0.5
+
+
 def test_a_second_simulator_follows_the_clock_of_the_first_and_keeps_its_own_robot(ros):
     clock = ros.record(Clock, '/clock', 1000)
     settings = {**FAST, 'real_time_factor': 2.0}
