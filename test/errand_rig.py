@@ -50,9 +50,16 @@ class Robot:
 
     def send(self, text):
         """Send an errand, and wait until the status shows that it was heard."""
-        before = self.status()
+        count, before = len(self.heard['delivery']), self.status()
+
+        def answers(status):
+            refused = 'refused' in status.reason and status != before
+            return refused or status.stamp != before.stamp
+
         self._errands.publish(String(data=text))
-        self.ros.until(lambda: self.status() != before, f'an answer to {text!r}')
+        self.ros.until(
+            lambda: any(map(answers, self.heard['delivery'][count:])), f'word of {text!r}'
+        )
 
     def reach(self, *states):
         """Wait for one of these states of the errand. Any other ending fails the test."""
