@@ -21,7 +21,7 @@ from hazmat_qplanner.ros.arm_targets import Targets
 from hazmat_qplanner.ros.frames import Frames
 from hazmat_qplanner.ros.node import HazmatNode, run
 from hazmat_qplanner.ros.once import watch_emergency_stop
-from hazmat_qplanner.ros.polling import IDLE_PERIOD, Inbox
+from hazmat_qplanner.ros.polling import IDLE_PERIOD, JOINT_DEPTH, Inbox
 from hazmat_qplanner.ros.status import stamp_text
 from hazmat_qplanner.ros.topics import LATCHED, subscribe_any
 from hazmat_qplanner.settings import Settings, setting
@@ -56,8 +56,7 @@ class ArmNode(HazmatNode):
         self._markers = self.create_publisher(MarkerArray, 'markers', LATCHED)
         self._timer = self.create_timer(PERIOD, self._step)
         self._timer.cancel()
-        # The wheels and the arm may be in separate messages, so more than one is kept.
-        self._joint_states = Inbox(self, JointState, 'joint_states', depth=10)
+        self._joint_states = Inbox(self, JointState, 'joint_states', JOINT_DEPTH)
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         self.create_timer(IDLE_PERIOD, self._watch_joints, clock=steady)
         watch_emergency_stop(self, self._on_emergency_stop)

@@ -15,7 +15,7 @@ from hazmat_qplanner.ros.convert import (
 )
 from hazmat_qplanner.ros.frames import Frames
 from hazmat_qplanner.ros.node import HazmatNode
-from hazmat_qplanner.ros.polling import Inbox
+from hazmat_qplanner.ros.polling import JOINT_DEPTH, Inbox
 from hazmat_qplanner.ros.status import Status, watch_status
 from hazmat_qplanner.ros.topics import subscribe_any
 
@@ -27,8 +27,7 @@ class FollowerInputs:
         self._frames, self._follower = frames, follower
         self._stow = node.declare(StowConfig)
         self._scans = Inbox(node, LaserScan, 'scan')
-        # The wheels and the arm may be in separate messages, so more than one is kept.
-        self._joint_states = Inbox(node, JointState, 'joint_states', depth=10)
+        self._joint_states = Inbox(node, JointState, 'joint_states', JOINT_DEPTH)
         by_tf = frames.config.pose_source == 'tf'
         self._odometry = Inbox(node, Odometry, 'odom') if by_tf else None
         self._joints: dict[str, float] = {}

@@ -16,8 +16,8 @@ from rosgraph_msgs.msg import Clock as ClockMsg
 from hazmat_qplanner.ros.convert import seconds
 
 IDLE_PERIOD = 0.2  # s of wall time between the batches that no request asks for
-# Simulated seconds between readings of a fast clock, with a timer running on it and without.
-_GRAIN, _IDLE_GRAIN = 0.025, 0.1
+JOINT_DEPTH = 250  # a fast publisher of the wheels must not push a slow arm out of the queue
+_GRAIN = 0.1  # s of simulated time between an idle node's readings of a fine clock
 _FINE_TICK = 0.011  # s
 
 
@@ -57,22 +57,30 @@ class Inbox(Polled):
         qos = QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
         super().__init__(node.create_subscription(kind, topic, lambda _: None, qos))
         self._clock = node.get_clock()
+        self._taken_at = self._clock.now().nanoseconds, time.time_ns()
 
     def take(self) -> list[tuple[float, Any]]:
         """The unread messages with their stamps. A zero stamp means the time of arrival."""
-        return [
-            (seconds(message.header.stamp) or self._arrival(notes), message)
-            for message, notes in self.unread()
-        ]
+        unread = list(self.unread())
+        then, wall_then = self._taken_at
+        now, wall = self._taken_at = self._clock.now().nanoseconds, time.time_ns()
+        pace = max((now - then) / max(wall - wall_then, 1), 1.0)  # a simulation may be faster
 
-    def _arrival(self, notes: dict[str, Any]) -> float:
-        received = notes['received_timestamp']  # 0 where the middleware does not tell
-        queued = time.time_ns() - received if received else 0
-        return float(self._clock.now().nanoseconds - queued) * 1e-9
+        def arrival(received: int) -> float:
+            queued = wall - received if received else 0  # the middleware may not tell
+            return float(now - pace * queued) * 1e-9
+
+        return [
+            (seconds(message.header.stamp) or arrival(notes['received_timestamp']), message)
+            for message, notes in unread
+        ]
 
 
 class ClockThinner(Polled):
-    """Reads ``/clock`` by a timer while it ticks fast. Gazebo's may tick at 1 kHz."""
+    """Skips most ticks of a fine ``/clock``, such as Gazebo's at 1 kHz, while no timer needs it.
+
+    A running timer gets every tick, since uneven commands would spoil the shaping.
+    """
 
     def __init__(self, node: Node, subscription: Subscription) -> None:
         super().__init__(subscription, asleep=False)
@@ -81,6 +89,10 @@ class ClockThinner(Polled):
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._timer = node.create_timer(_GRAIN, self._poll, clock=steady)
         self._timer.cancel()
+
+    def can_execute(self, entity: object) -> bool:
+        clock, timers = self._node.get_clock(), self._node.timers
+        return not self.asleep or any(t.clock is clock and not t.is_canceled() for t in timers)
 
     def _on_tick(self, message: ClockMsg) -> None:
         before, self._time = self._time, seconds(message.clock)
@@ -93,10 +105,8 @@ class ClockThinner(Polled):
         before = self._time
         self.deliver()
         if (passed := self._time - before) > 0:  # a simulation may run faster than real time
-            timers = (timer for timer in self._node.timers if timer.clock is self._node.get_clock())
-            grain = _IDLE_GRAIN if all(timer.is_canceled() for timer in timers) else _GRAIN
-            period = self._timer.timer_period_ns * grain / passed
-            self._timer.timer_period_ns = round(min(max(period, 1e6), grain * 1e9))
+            period = self._timer.timer_period_ns * _GRAIN / passed
+            self._timer.timer_period_ns = round(min(max(period, 1e6), _GRAIN * 1e9))
         else:
             self.asleep = False
             self._timer.cancel()

@@ -1,6 +1,4 @@
-import itertools
-import statistics
-import time
+from itertools import pairwise
 
 import pytest
 from rclpy.time import Time
@@ -8,6 +6,8 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Header
 
+from hazmat_qplanner.arm.stow import StowConfig
+from hazmat_qplanner.ros.arm_node import ArmNode
 from hazmat_qplanner.ros.node import HazmatNode
 from hazmat_qplanner.ros.polling import Inbox
 
@@ -51,15 +51,41 @@ def test_a_clock_is_followed_through_fine_ticks_a_pause_and_a_reset(ros):
     assert node.now() == pytest.approx(0.049)
 
 
-def test_a_timer_on_a_fine_clock_keeps_firing(ros):
+def test_a_running_timer_gets_every_tick_of_a_fine_clock(ros):
     node, fired = start(ros, use_sim_time=True), []
-    clock, ticks = ros.publisher(Clock, '/clock'), itertools.count(1)
-    node.create_timer(0.05, lambda: fired.append(node.now()))
+    clock = ros.publisher(Clock, '/clock')
+    timer = node.create_timer(0.05, lambda: fired.append(round(1000 * node.now())))
+    timer.cancel()
+    for tick in range(1, 300):
+        if tick == 3:
+            timer.reset()
+        clock.publish(Clock(clock=Time(nanoseconds=tick * 10**6).to_msg()))
+        if tick >= 3:
+            ros.until(lambda tick=tick: round(1000 * node.now()) == tick, timeout=5)
+        ros.spin(0.001)
+    assert len(fired) == 5
+    assert all(abs(later - earlier - 50) <= 1 for earlier, later in pairwise(fired))
 
-    def tick():
-        clock.publish(Clock(clock=Time(nanoseconds=next(ticks) * 10**6).to_msg()))
-        time.sleep(0.001)
-        return len(fired) == 10
 
-    ros.until(tick)
-    assert statistics.median(b - a for a, b in itertools.pairwise(fired)) < 0.08
+def test_on_a_fast_simulation_a_message_without_a_stamp_ages_by_its_clock(ros):
+    node = start(ros, use_sim_time=True)
+    inbox = Inbox(node, JointState, 'joint_states')
+    joints, clock = ros.publisher(JointState, 'joint_states'), ros.publisher(Clock, '/clock')
+    inbox.take()
+    joints.publish(JointState())
+    ros.spin(0.5)
+    clock.publish(Clock(clock=Time(seconds=100).to_msg()))
+    ros.until(lambda: node.now() == pytest.approx(100))
+    ((stamp, _),) = inbox.take()
+    assert stamp < 50
+
+
+def test_a_flood_of_wheel_states_does_not_hide_an_arm_that_is_out(ros):
+    ros.start(ArmNode, pose_source='odom')
+    statuses, joints = ros.statuses('arm_node'), ros.publisher(JointState, 'joint_states', 300)
+    ros.until(lambda: statuses)
+    joints.publish(JointState(name=StowConfig().arm_joints, position=[1.5, -1.0, 0.7, 0.3]))
+    for _ in range(200):
+        joints.publish(JointState(name=['wheel'], position=[0.0]))
+    ros.until(lambda: statuses[-1].values['stowed'] == 'False')
+    assert statuses[0].values['stowed'] == 'True'
