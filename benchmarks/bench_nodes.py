@@ -3,7 +3,8 @@
 The node runs as its own process. A time is wall time from a client's publication or call to the
 arrival of the answer's bytes. What ROS adds is that, less the library's time for the same query.
 For the replan, a board appears 2 m ahead on the route, and the time runs from the scan that shows
-it. Idle is the CPU time over 5 s with odometry and joint states at 50 Hz and a scan at 5 Hz.
+it. Idle is the CPU time over 5 s with odometry and joint states at 50 Hz and a scan at 5 Hz, on
+wall time and then on a simulated clock that ticks at 1 kHz.
 """
 
 import os
