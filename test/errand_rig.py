@@ -54,7 +54,9 @@ class Robot:
 
         def answers(status):
             refused = 'refused' in status.reason and status != before
-            return refused or status.stamp != before.stamp
+            # The stamp alone will not do: it is zero until the simulator's clock starts.
+            keys = ('stamp', 'errand')
+            return refused or any(status.values[key] != before.values[key] for key in keys)
 
         self._errands.publish(String(data=text))
         self.ros.until(
