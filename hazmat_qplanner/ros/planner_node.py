@@ -161,15 +161,13 @@ class PlannerNode(HazmatNode):
         if status.state == 'arrived' and current:
             if goal.action:
                 goal.action.succeed()
-            self._drop(CancelledError('arrived'))
-            self.status.report('idle', 'arrived', goal.stamp)
+            self._retire(goal, CancelledError('arrived'))
         elif status.state in ('stopped', 'failed') or status.values.get('stopping') == 'True':
             error = CancelledError(f'follower_node has stopped: {status.reason}')
             error.code = status.values.get('code', 'stopped')
             if not current:
                 self._outputs.publish(None)  # a later route must not set the robot off again
-            self._drop(error)
-            self.status.report('idle', str(error), goal.stamp)
+            self._retire(goal, error)
 
     def _yield_to_follow_path(self, goal: _Goal) -> bool:
         """End the goal if the follower will not drive it. An empty plan would stop the robot."""
@@ -177,8 +175,7 @@ class PlannerNode(HazmatNode):
         if status is None or status.values.get('serving') != 'True':
             return False
         error = CancelledError('follower_node has a follow_path goal: cancel that first')
-        self._drop(error)
-        self.status.report('idle', str(error), goal.stamp)
+        self._retire(goal, error)
         return True
 
     def _on_follower_death(self, error: HazmatError, last: Status) -> None:
@@ -198,6 +195,11 @@ class PlannerNode(HazmatNode):
             self._outputs.publish(None)
         self.status.fail(error, self._goal and self._goal.stamp)
         self._drop(error)
+
+    def _retire(self, goal: _Goal, cause: CancelledError) -> None:
+        """End the goal without a failure, and leave its plan as it is."""
+        self._drop(cause)
+        self.status.report('idle', str(cause), goal.stamp)
 
     def _drop(self, cause: HazmatError) -> None:
         """End the goal and all work for it."""
