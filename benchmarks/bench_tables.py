@@ -71,10 +71,8 @@ def whole_tables(queries):
 
 
 def model_free(queries):
-    cases = {
-        name: [(load_map(map_file(name)), *ends(query)) for query in queries[name]]
-        for name in ('tb3_world', 'nav2_depot')
-    }
+    grids = {name: load_map(map_file(name)) for name in ('tb3_world', 'nav2_depot')}
+    cases = {name: [(grid, *ends(q)) for q in queries[name]] for name, grid in grids.items()}
     pair = np.add(START, 0.5), np.add(GOAL, 0.5)
     cases['the 50 x 60 worlds'] = [(GridMap(100 * world.blocked, 1.0), *pair) for world in WORLDS]
     rows = []
