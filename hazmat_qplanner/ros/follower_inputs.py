@@ -7,12 +7,7 @@ from hazmat_qplanner.arm.stow import StowConfig
 from hazmat_qplanner.driving.errors import ArmOutError
 from hazmat_qplanner.driving.follower import Follower
 from hazmat_qplanner.errors import HazmatError, InputError
-from hazmat_qplanner.ros.convert import (
-    frame_name,
-    grid_from_msg,
-    pose_from_msg,
-    scan_from_msg,
-)
+from hazmat_qplanner.ros.convert import frame_name, grid_from_msg, pose_from_msg, scan_from_msg
 from hazmat_qplanner.ros.frames import Frames
 from hazmat_qplanner.ros.node import HazmatNode
 from hazmat_qplanner.ros.polling import JOINT_DEPTH, Inbox
